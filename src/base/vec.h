@@ -19,8 +19,8 @@
 
 // Loops with `item` pointing at each element. The vector must not grow meanwhile.
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; \
-         item++)
+    for (__typeof__(*(vec)->items) *item = (vec)->items; \
+         item && item < (vec)->items + (vec)->count; item++)
 
 #define VEC_SORT(vec, compare) vec_sort((vec)->items, (vec)->count, sizeof *(vec)->items, (compare))
 
