@@ -1,0 +1,19 @@
+// Which cards are installed.
+#pragma once
+
+#include "base/vec.h"
+
+struct card {
+    const char *name; // such as "NVIDIA H100 80GB HBM3"
+    int capability;   // such as 90
+    const char *uuid; // such as "GPU-5b1e0c3a-..."
+};
+
+struct cards {
+    VEC(struct card) list; // in CUDA's order, after CUDA_VISIBLE_DEVICES
+    const char *absence;   // with no card, why not
+};
+
+// Asks the driver, in another process, and caches the answer until the machine, the driver or a
+// variable that selects cards changes.
+struct cards cards_find(struct arena *arena);
