@@ -12,9 +12,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(NVCC_TUNED_WERROR "Treat warnings as errors" OFF)
 option(NVCC_TUNED_SANITIZE "Build with ASan and UBSan" OFF)
+option(NVCC_TUNED_STATIC "Link the wrapper statically, so that it starts sooner" ON)
 option(BUILD_TESTING "Build the tests" OFF)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE NVCC_TUNED_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${NVCC_TUNED_WERROR}>:-Werror>)
 if(NVCC_TUNED_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -23,6 +24,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -9,3 +9,25 @@ function(add_folder name)
 endfunction()
 
 add_folder(base dep::xxhash)
+add_folder(nvcc base)
+add_folder(config nvcc dep::inih dep::yaml)
+add_folder(gpu base dep::cuda_headers)
+add_folder(wrap config gpu)
+
+# add_program(NAME DIRECTORY SOURCE...) builds and installs PREFIX/DIRECTORY/NAME from src/cli.
+function(add_program name directory)
+  list(TRANSFORM ARGN PREPEND cli/)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${directory})
+  install(TARGETS ${name} DESTINATION ${directory})
+endfunction()
+
+add_program(list-cards libexec/nvcc-tuned list_cards_main.c)
+target_link_libraries(list-cards PRIVATE gpu ${CMAKE_DL_LIBS})
+
+add_program(nvcc-tuned bin wrapper_main.c compile.c doctor.c help.c print.c)
+target_link_libraries(nvcc-tuned PRIVATE wrap)
+if(NVCC_TUNED_STATIC AND NOT NVCC_TUNED_SANITIZE)
+  # Loading libc would cost more than all that the wrapper does.
+  target_link_options(nvcc-tuned PRIVATE -static)
+endif()

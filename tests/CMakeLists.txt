@@ -7,3 +7,17 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE ${folder} dep::cmocka)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# FOLDER/TOPIC.bats runs the built programs. It starts with `load ../common`.
+find_program(BATS bats REQUIRED)
+file(GLOB bats_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.bats)
+foreach(file ${bats_tests})
+  string(REGEX REPLACE "\\.bats$" "" name ${file})
+  add_test(NAME ${name} COMMAND ${BATS} --print-output-on-failure ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 900)
+endforeach()
+
+add_library(fake_cards SHARED cards/fake_cards.c)
+target_link_libraries(fake_cards PRIVATE dep::cuda_headers)
+set_target_properties(fake_cards PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY cards C_VISIBILITY_PRESET default)

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/vec.h"
 
+#define LOCK_FILE_NAME ".nvcctune.lock"
+
 // One way to build a kernel. A kernel may have two: one that needs ptxas options, which reach the
 // whole file, and one for when another kernel of the file has changed.
 struct lock_kernel {
@@ -44,6 +46,14 @@ struct lock {
 
 // A missing file reads as an empty lock.
 bool lock_read(struct arena *arena, const char *path, struct lock *lock, struct error *error);
+
+// Reads only the results whose `file` is this one, and much faster than reading all.
+bool lock_read_for(struct arena *arena, const char *path, const char *file, struct lock *lock,
+                   struct error *error);
+
+// A depfile cannot name a lock file that does not exist yet. It names this empty file instead,
+// which lock_update touches on storing a result for a source of that name. NULL with no cache.
+const char *lock_stand_in(struct arena *arena, const char *source);
 
 // Stores each result in place of any with the same file, GPU and toolkit; one with no kernels and
 // no flags only removes. Atomic, and safe beside other writers. An unreadable file is left as it

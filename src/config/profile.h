@@ -47,5 +47,9 @@ bool profile_for_card(struct arena *arena, const char *card, int capability,
 // The names of the user's profiles and the shipped ones, sorted.
 struct strvec profile_names(struct arena *arena);
 
+// Whether a `profile` value is a file's path and not a name.
+bool profile_is_path(const char *name);
+// A pattern may start at any word of the name, so that `rtx*` matches "NVIDIA GeForce RTX 4090".
+bool card_name_matches(const char *pattern, const char *card);
 bool profile_matches_card(const struct profile *profile, const char *card);
 const struct profile_entry *profile_table_find(const struct profile_table *table, const char *name);

@@ -11,6 +11,7 @@ struct nvcc_arg {
     const char *value;                // NULL if the option takes none
     const char *word, *second_word;   // as written; the second only for a separate value
     const char *holder; // the options file or variable that it stands in; NULL for neither
+    bool from_variable; // directly or through an options file
 };
 
 // In the order that nvcc sees them. An options file's content follows the option that names it.
@@ -26,6 +27,11 @@ bool nvcc_args_read(struct arena *arena, const struct strvec *words, struct nvcc
 // Reads the words alone. It opens no file.
 struct nvcc_args nvcc_args_parse(struct arena *arena, const struct strvec *words);
 
+// Splits at white space outside `quotes`, which go; a backslash escapes. With the double quote
+// alone, this is the grammar of an options file. Returns false if a quote is left open.
+bool nvcc_split_words(struct arena *arena, const char *text, const char *quotes,
+                      struct strvec *words);
+
 // Options are named by either spelling, such as "-o" or "--output-file".
 bool nvcc_arg_is(const struct nvcc_arg *arg, const char *name);
 bool nvcc_arg_is_input(const struct nvcc_arg *arg);
@@ -36,6 +42,8 @@ const char *nvcc_args_value(const struct nvcc_args *args, const char *name);
 // The items of a list value: split at commas outside double quotes, with quotes and escapes gone.
 struct strvec nvcc_list_items(struct arena *arena, const char *value);
 
+// The argument as written, quoted for a message.
+const char *nvcc_arg_text(struct arena *arena, const struct nvcc_arg *arg);
 // Appends the argument's one or two words.
 void nvcc_arg_push(struct arena *arena, struct strvec *words, const struct nvcc_arg *arg);
 // Every word, with options files and flag variables written out, less the options named up to a

@@ -44,10 +44,12 @@ enum option_kind {
 enum option_trait {
     OPTION_GLUED = 1 << 0,      // the value may follow the short name directly, as in -O3
     OPTION_RESTRICTED = 1 << 1, // runs a program or chooses what is written: not for a file to set
+    OPTION_QUOTED = 1 << 2,     // nvcc puts the value in double quotes for its shell
 };
 
 struct nvcc_option {
-    const char *name, *short_name;
+    const char *name;
+    const char *short_name; // may be empty
     enum option_kind kind;
     unsigned traits;
     unsigned family;

@@ -13,7 +13,8 @@ struct toolkit {
 };
 
 // `wanted` is a compiler, a toolkit's directory or a name on PATH. With NULL it looks in CUDA_HOME,
-// CUDA_PATH and PATH. It never finds nvcc-tuned. What the compiler says of itself is cached.
+// CUDA_PATH, PATH and /usr/local/cuda. It never finds nvcc-tuned. What the compiler says of itself
+// is cached.
 bool toolkit_find(struct arena *arena, const char *wanted, struct toolkit *toolkit,
                   struct error *error);
 bool toolkit_supports(const struct toolkit *toolkit, int architecture);

@@ -27,10 +27,12 @@ struct plan {
     struct strvec environment; // to run `argv` with, as in `struct command`
     const char *launcher;      // what goes before `argv`, or NULL
 
+    struct nvcc_args request;    // the user's own, --tuned-* words included
     struct nvcc_args args;       // all that nvcc will see, our flags included
     struct nvcc_summary summary; // of `args`
     unsigned fixed;              // the families that the user or a setting has decided
     VEC(struct plan_source) sources;
+    bool divided; // plan_resolve failed only because the sources need different settings
 
     struct toolkit toolkit;
     struct cards cards;
@@ -47,5 +49,9 @@ struct plan {
 bool plan_resolve(struct arena *arena, const struct strvec *words, struct plan *plan,
                   struct error *error);
 
+// Whether any source is CUDA.
+bool plan_has_device_code(const struct plan *plan);
+// Whether the command turns a source into code, and is not a rehearsal.
+bool plan_compiles(const struct plan *plan);
 // Whether the command generates machine code for a source whose results name kernels.
 bool plan_has_tuned_kernels(const struct plan *plan);

@@ -1,0 +1,3 @@
+description: A100
+extends: ampere
+cards: ["A100", "A100[- ]*"]

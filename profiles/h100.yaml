@@ -1,0 +1,4 @@
+description: H100
+extends: hopper
+cards: ["H100*"]
+measured: true

@@ -1,0 +1,3 @@
+description: H200 and GH200
+extends: hopper
+cards: ["H200*", "GH200*"]

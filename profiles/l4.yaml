@@ -1,0 +1,3 @@
+description: L4
+extends: ada
+cards: ["L4"]

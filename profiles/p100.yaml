@@ -1,0 +1,3 @@
+description: Tesla P100
+extends: pascal
+cards: ["P100*"]

@@ -1,0 +1,3 @@
+description: GeForce RTX 2080 family
+extends: turing
+cards: ["RTX 2080*"]

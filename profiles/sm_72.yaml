@@ -1,0 +1,5 @@
+description: Volta in Jetson Xavier
+extends: volta
+arch: sm_72
+hardware:
+  fp64_ratio: 32

@@ -1,0 +1,9 @@
+description: Desktop Ampere
+extends: ampere
+arch: sm_86
+hardware:
+  threads_per_sm: 1536
+  blocks_per_sm: 16
+  shared_per_sm: 102400
+  shared_per_block_optin: 101376
+  fp64_ratio: 64

@@ -1,0 +1,3 @@
+description: Tesla T4
+extends: turing
+cards: ["T4"]

@@ -1,0 +1,3 @@
+description: Tesla V100
+extends: volta
+cards: ["V100*"]

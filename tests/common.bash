@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Shared by every bats file: `load ../common`. Each test starts in an empty directory of its own,
+# with its own home and cache, no card, and the build's nvcc-tuned first on PATH. A file that needs
+# its own `setup` calls `common_setup` first.
+#
+# To run one file by hand: BUILD_DIR=build bats tests/wrapper/settings.bats
+
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+BUILD_DIR=$(cd "${BUILD_DIR:-$ROOT/build}" && pwd)
+H100='NVIDIA H100 80GB HBM3'
+
+common_setup() {
+    local name
+    for name in "${!NVCC_@}" "${!CCACHE_@}"; do unset "$name"; done
+    unset XDG_CONFIG_HOME CUDA_VISIBLE_DEVICES MAKEFLAGS MAKELEVEL MFLAGS CUDAARCHS CUDACXX
+    # The real compiler: the one that nvcc-tuned will find.
+    REAL_NVCC=${CUDA_HOME:+$CUDA_HOME/bin/nvcc}
+    [ -x "$REAL_NVCC" ] || REAL_NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
+    export HOME=$BATS_TEST_TMPDIR/home PATH=$BUILD_DIR/bin:$PATH
+    mkdir -p "$HOME" "$BATS_TEST_TMPDIR/work"
+    cd "$BATS_TEST_TMPDIR/work" || return
+    use_cards ''
+}
+
+setup() { common_setup; }
+
+# use_cards 'NAME:CAPABILITY;...' makes those the installed cards, through a driver that can only
+# list them. The wrapper caches cards, and cannot see a fake's variables change, so this also
+# starts a new cache. Put another fake driver before this one on LD_LIBRARY_PATH to use that.
+use_cards() {
+    export FAKE_CARDS=$1 LD_LIBRARY_PATH=$BUILD_DIR/tests/cards
+    XDG_CACHE_HOME=$(mktemp -d "$BATS_TEST_TMPDIR/cache.XXXXXX")
+    export XDG_CACHE_HOME
+}
+
+toolkit_version() { "$REAL_NVCC" --version | sed -n 's/.*, V//p'; }
+
+# contains TEXT PART and lacks TEXT PART say what they saw when they fail.
+contains() {
+    [[ $1 == *"$2"* ]] || { printf 'expected: %s\nin: %s\n' "$2" "$1" && false; }
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || { printf 'unexpected: %s\nin: %s\n' "$2" "$1" && false; }
+}
+
+equals() {
+    [[ $1 == "$2" ]] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" && false; }
+}
