@@ -25,7 +25,7 @@ endfunction()
 add_program(list-cards libexec/nvcc-tuned list_cards_main.c)
 target_link_libraries(list-cards PRIVATE gpu ${CMAKE_DL_LIBS})
 
-add_program(nvcc-tuned bin wrapper_main.c compile.c doctor.c help.c print.c)
+add_program(nvcc-tuned bin wrapper_main.c compile.c complete.c doctor.c help.c print.c)
 target_link_libraries(nvcc-tuned PRIVATE wrap)
 if(NVCC_TUNED_STATIC AND NOT NVCC_TUNED_SANITIZE)
   # Loading libc would cost more than all that the wrapper does.

@@ -21,3 +21,25 @@ add_library(fake_cards SHARED cards/fake_cards.c)
 target_link_libraries(fake_cards PRIVATE dep::cuda_headers)
 set_target_properties(fake_cards PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY cards C_VISIBILITY_PRESET default)
+
+# fuzz/NAME.c is a libFuzzer target, and fuzz/seeds/NAME/ may hold inputs for it to start from.
+# Every build compiles them. To fuzz: BUILD/tests/fuzz_NAME -max_total_time=600 NEW_DIRECTORY SEEDS
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
+get_directory_property(targets DIRECTORY ../src BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "^(base|nvcc|config|gpu|code|wrap|tune|report)$")
+foreach(source ${fuzzers})
+  get_filename_component(name ${source} NAME_WE)
+  if(NVCC_TUNED_FUZZ)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    file(GLOB seeds fuzz/seeds/${name})
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} -seed=1 -runs=20000 corpus/${name} ${seeds})
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE ${targets})
+endforeach()
+
+add_executable(save_result callers/save_result.c)
+target_link_libraries(save_result PRIVATE config)

@@ -49,3 +49,61 @@ lacks() {
 equals() {
     [[ $1 == "$2" ]] || { printf 'expected: %s\n     got: %s\n' "$2" "$1" && false; }
 }
+
+# resolved ARGUMENT... prints the arguments that nvcc would get.
+resolved() {
+    local line
+    line=$(nvcc-tuned --tuned-print "$@") || return
+    echo "${line#*/nvcc }"
+}
+
+# added ARGUMENT... prints only those that follow the user's own.
+added() {
+    local line word
+    line="$(resolved "$@") " || return
+    for word; do
+        if [[ $word != --tuned-* ]]; then line=${line#*"$word"}; fi
+    done
+    line=${line#*' '}
+    echo "${line% }"
+}
+
+# refuses PART ARGUMENT... checks that nvcc-tuned fails, runs nothing and says PART.
+refuses() {
+    local part=$1
+    shift
+    run -1 nvcc-tuned --tuned-print "$@"
+    contains "$output" 'nvcc-tuned: error: '
+    contains "$output" "$part"
+}
+
+# write_program FILE: a program with a kernel. It prints VALUE, which is 0 unless a flag sets it.
+write_program() {
+    cat >"$1" <<'END'
+#ifndef VALUE
+#define VALUE 0
+#endif
+extern "C" int printf(const char *, ...);
+__global__ void halve(float *x) { x[0] = x[0] / x[1]; }
+int main() { printf("%d\n", VALUE); }
+END
+}
+
+# write_lock SOURCE FLAG [GPU [TOOLKIT]]: a lock file that gives SOURCE one tuned flag.
+write_lock() {
+    cat >.nvcctune.lock <<END
+version: 1
+results:
+- file: "$1"
+  gpu: "${3:-$H100}"
+  arch: "sm_90"
+  toolkit: "${4:-$(toolkit_version)}"
+  speedup: 1.250
+  flags:
+  - "$2"
+complete: true
+END
+}
+
+# Files may be dated only to the tick of a coarse clock, so a change must wait for the next.
+next_tick() { sleep 0.05; }

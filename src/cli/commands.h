@@ -11,6 +11,10 @@ int command_doctor(struct arena *arena, const struct strvec *words);
 int command_profiles(struct arena *arena, const struct strvec *words);
 int command_help(struct arena *arena, const struct strvec *words);
 int command_version(struct arena *arena, const struct strvec *words);
+int command_complete(struct arena *arena, const struct strvec *words);
+
+// The word of each command.
+struct strvec command_words(struct arena *arena);
 
 // Becomes the program. Returns only if it cannot, having said why.
 int become_program(const struct strvec *argv, const struct strvec *environment);

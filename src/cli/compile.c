@@ -1,6 +1,7 @@
 // The ordinary command, and --tuned-print, which shows it.
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/print.h"
@@ -90,6 +91,24 @@ static int print_version_for_pycuda(struct arena *arena, const struct plan *plan
     return EXIT_SUCCESS;
 }
 
+// sccache runs the stages of --dryrun itself, and so would miss what we do between them. Where
+// kernels are tuned, it is given our own command as the only stage. Returns whether it was.
+static bool offer_self_as_stage(struct arena *arena, const struct plan *plan) {
+    struct strvec words = {0};
+    VEC_EACH (arg, &plan->request.list) {
+        if (!arg->holder && !nvcc_arg_is(arg, "-dryrun") && !nvcc_arg_is(arg, "-keep") &&
+            !nvcc_arg_is(arg, "-keep-dir"))
+            nvcc_arg_push(arena, &words, arg);
+    }
+    struct plan real;
+    struct error ignored;
+    if (!plan_resolve(arena, &words, &real, &ignored) || !plan_has_tuned_kernels(&real))
+        return false;
+    fprintf(stderr, "#$ %s %s\n", shell_quote(arena, path_of_program(arena)),
+            shell_join(arena, &words));
+    return true;
+}
+
 int command_compile(struct arena *arena, const struct strvec *words) {
     struct plan plan;
     struct error error;
@@ -105,6 +124,8 @@ int command_compile(struct arena *arena, const struct strvec *words) {
         if (nvcc_args_find(&plan.args, "--version") && caller_is_pycuda(arena))
             return print_version_for_pycuda(arena, &plan);
     }
+    if (plan.summary.dry_run && caller_is_sccache(arena) && offer_self_as_stage(arena, &plan))
+        return EXIT_SUCCESS;
     // The stage pipeline belongs here: if (plan_has_tuned_kernels(&plan)) ...
     struct strvec argv = launched(arena, &plan);
     return become_program(&argv, &plan.environment);

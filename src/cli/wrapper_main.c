@@ -26,14 +26,20 @@ static const struct {
     {"--tuned-profiles", command_profiles},
     {"--tuned-help", command_help},
     {"--tuned-version", command_version},
+    {"--tuned-complete", command_complete},
 };
+
+struct strvec command_words(struct arena *arena) {
+    struct strvec words = {0};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) strvec_push(arena, &words, commands[i].word);
+    return words;
+}
 
 // Our words without a value are commands, or settings that lack one.
 static bool check_own_word(struct arena *arena, const char *word, struct error *error) {
-    struct strvec known = {0};
     size_t index = 0;
     if (!text_starts_with(word, "--tuned-") || strchr(word, '=')) return true;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) strvec_push(arena, &known, commands[i].word);
+    struct strvec known = command_words(arena);
     for (size_t i = 0; i < KEY_COUNT; i++)
         strvec_push(arena, &known, arena_printf(arena, "--tuned-%s", key_definitions[i].name));
     return name_choose(arena, "option", word, &known, &index, error);

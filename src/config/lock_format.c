@@ -85,7 +85,7 @@ static bool read_result(struct arena *arena, const struct node *node, struct loc
 
 static bool check_frame(const struct node *root, struct error *error) {
     const struct node *found = node_child(root, "version");
-    if (found && found->text && !text_equal(found->text, version)) {
+    if (found && found->text && *found->text && !text_equal(found->text, version)) {
         error_format(error,
                      "this lock file has version %.20s, and this nvcc-tuned reads version %s",
                      found->text, version);

@@ -78,6 +78,9 @@ static bool read_section(struct reader *reader) {
     return error_hint(reader->error, "sections look like [file src/*.cu], [gpu h100] and [tune]");
 }
 
+// Only a line that starts with a flag continues the key before it.
+static bool continues(const char *line) { return line[strspn(line, "\"'")] == '-'; }
+
 static char *next_line(char *buffer, int size, void *context) {
     struct reader *reader = context;
     if (!reader->rest || reader->failed) return NULL;
@@ -92,8 +95,7 @@ static char *next_line(char *buffer, int size, void *context) {
         if (!read_section(reader)) fail(reader);
         snprintf(buffer, (size_t)size, "[section]");
     } else {
-        // Only a line that starts with a flag continues the key before it.
-        snprintf(buffer, (size_t)size, "%s%s", *reader->line == '-' ? " " : "", reader->line);
+        snprintf(buffer, (size_t)size, "%s%s", continues(reader->line) ? " " : "", reader->line);
     }
     return buffer;
 }
@@ -101,14 +103,14 @@ static char *next_line(char *buffer, int size, void *context) {
 static bool add_setting(struct reader *reader, const char *key) {
     struct arena *arena = reader->arena;
     const char *value = reader->line;
-    if (*value != '-')
+    if (!continues(value))
         value += strcspn(value, "=:") + 1;
     else if (!name_equal(key, "flags")) {
         error_format(reader->error, "'%.200s' is not under a flags setting", reader->line);
         return error_hint(reader->error, "write flags = %.200s", reader->line);
     }
     struct setting setting = {.key = name_normalise(arena, key, '-'),
-                              .value = unquote(arena, value),
+                              .value = continues(reader->line) ? value : unquote(arena, value),
                               .origin =
                                   arena_printf(arena, "%s:%zu", reader->file->path, reader->number),
                               .directory = reader->file->directory,

@@ -8,11 +8,11 @@
 
 static const double driver_timeout = 60;
 
-// Variables that choose the driver or the cards. Slurm and container runtimes renumber the cards
+// Variables that choose the driver or the cards. Slurm, MPS and containers renumber the cards
 // that they grant, so their own variables count too.
 static const char *const key_variables[] = {
-    "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
-    "SLURM_JOB_GPUS",       "SLURM_STEP_GPUS",   "LD_LIBRARY_PATH",
+    "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",  "SLURM_JOB_GPUS",
+    "SLURM_STEP_GPUS",      "LD_LIBRARY_PATH",   "CUDA_MPS_PIPE_DIRECTORY",
 };
 
 // Files that change when a driver is installed or loaded, a container starts or MIG is
@@ -36,6 +36,8 @@ static bool ask_driver(struct arena *arena, const void *context, struct strbuf *
     (void)context;
     struct command command = {.timeout = driver_timeout};
     strvec_push(arena, &command.argv, path_installed(arena, "libexec/nvcc-tuned/list-cards"));
+    // A profiler that is meant for the user's program has no business in this one.
+    strvec_push(arena, &command.environment, "CUDA_INJECTION64_PATH");
     struct job job = process_run(arena, command);
     if (!job_succeeded(&job))
         strbuf_printf(listing, "none\t%s %s\n", command.argv.items[0], job_outcome(arena, &job));

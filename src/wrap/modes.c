@@ -17,18 +17,19 @@ static bool offer_text(struct planner *planner, const char *text, bool from_file
     return planner_offer(planner, &words, from_file, why);
 }
 
-static bool find_mode(struct planner *planner, enum key key, const char *name,
-                      const struct profile_entry **mode) {
+// NULL, with an error, if the profile has no such mode.
+static const struct profile_entry *find_mode(struct planner *planner, enum key key,
+                                             const char *name) {
     const struct profile *profile = &planner->plan->profile;
     const struct profile_table *table = key == KEY_HOST ? &profile->host : &profile->precision;
     struct strvec names = {0};
     size_t index = 0;
     VEC_EACH (entry, table) strvec_push(planner->arena, &names, entry->name);
-    if (!name_choose(planner->arena, key_definitions[key].name, name, &names, &index,
-                     planner->error))
-        return setting_blame(planner_setting(planner, key), planner->error);
-    *mode = &table->items[index];
-    return true;
+    if (name_choose(planner->arena, key_definitions[key].name, name, &names, &index,
+                    planner->error))
+        return &table->items[index];
+    setting_blame(planner_setting(planner, key), planner->error);
+    return NULL;
 }
 
 static bool offer_mode(struct planner *planner, const struct profile_entry *mode, const char *why) {
@@ -39,8 +40,8 @@ static bool offer_mode(struct planner *planner, const struct profile_entry *mode
 }
 
 bool planner_add_precision(struct planner *planner, const char *mode, const char *why) {
-    const struct profile_entry *entry = NULL;
-    if (!find_mode(planner, KEY_PRECISION, mode, &entry)) return false;
+    const struct profile_entry *entry = find_mode(planner, KEY_PRECISION, mode);
+    if (!entry) return false;
     if (plan_has_device_code(planner->plan) && !offer_mode(planner, entry, why)) return false;
     if (planner_setting(planner, KEY_PRECISION)->origin) planner->plan->fixed |= FAMILY_PRECISION;
     return true;
@@ -96,8 +97,8 @@ static void keep_host_results(struct planner *planner) {
 
 bool planner_add_host(struct planner *planner) {
     const struct setting *host = planner_setting(planner, KEY_HOST);
-    const struct profile_entry *mode = NULL;
-    if (!find_mode(planner, KEY_HOST, host->value, &mode)) return false;
+    const struct profile_entry *mode = find_mode(planner, KEY_HOST, host->value);
+    if (!mode) return false;
     if (!planner->plan->sources.count) return true;
     if (!offer_mode(planner, mode, planner_describe(planner, host))) return false;
     if (name_equal(host->value, "safe")) keep_host_results(planner);

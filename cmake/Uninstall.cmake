@@ -1,0 +1,18 @@
+# Removes what the last `cmake --install` of the current directory put in place.
+if(NOT EXISTS install_manifest.txt)
+  message(FATAL_ERROR "Nothing was installed from this build directory.")
+endif()
+file(STRINGS install_manifest.txt files ENCODING UTF-8)
+foreach(file ${files})
+  set(file "$ENV{DESTDIR}${file}")
+  file(REMOVE "${file}")
+  if(EXISTS "${file}")
+    message(FATAL_ERROR "Cannot remove ${file}")
+  endif()
+  # Our own directories go once they are empty. Those that others share stay.
+  get_filename_component(directory "${file}" DIRECTORY)
+  while(directory MATCHES "/(share|share/doc|libexec)/nvcc-tuned(/|$)")
+    execute_process(COMMAND rmdir "${directory}" ERROR_QUIET)
+    get_filename_component(directory "${directory}" DIRECTORY)
+  endwhile()
+endforeach()

@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+load ../common
+load project
+
+write_lists() {
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(sample CUDA)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+include_directories(include)
+add_library(own STATIC library.cu)
+add_executable(app main.cu)
+target_link_libraries(app own)
+END
+}
+
+@test "as the compiler, with Make and Debug: the card's code, unoptimised" {
+    write_lists
+    CUDACXX=nvcc-tuned cmake -B build -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=Debug
+    grep -q "CMAKE_CUDA_COMPILER_VERSION \"$(toolkit_version)\"" build/CMakeFiles/*/CMakeCUDACompiler.cmake
+    cmake --build build -j2
+    equals "$(build/app)" 0
+    holds_code_for build/app sm_90
+    next_tick
+    echo 'flags = -DVALUE=1' >.nvcctune
+    cmake --build build -j2 --clean-first
+    next_tick
+    echo 'flags = -DVALUE=2' >.nvcctune
+    cmake --build build -j2
+    equals "$(build/app)" 2
+}
+
+@test "as the compiler, with Ninja, Release and response files: stays fresh" {
+    write_lists
+    write_settings
+    cmake -B build -G Ninja -DCMAKE_CUDA_COMPILER=nvcc-tuned -DCMAKE_BUILD_TYPE=Release \
+        -DCMAKE_NINJA_FORCE_RESPONSE_FILE=ON
+    grep -q -- --options-file build/CMakeFiles/rules.ninja
+    run -0 ninja -C build
+    lacks "$output" warning
+    equals "$(build/app)" 'optimised 0'
+    holds_code_for build/app sm_90
+    stays_fresh build/app ninja -C build
+}
+
+@test "as the launcher, with Ninja and with Make" {
+    write_lists
+    echo 'flags = -DVALUE=1' >.nvcctune
+    for pair in 'Ninja:Debug:1' 'Unix Makefiles:Release:optimised 1'; do
+        IFS=: read -r generator type expected <<<"$pair"
+        cmake -B "$type" -G "$generator" -DCMAKE_BUILD_TYPE="$type" -DCMAKE_CUDA_COMPILER="$REAL_NVCC" \
+            -DCMAKE_CUDA_COMPILER_LAUNCHER=nvcc-tuned -DCMAKE_CUDA_ARCHITECTURES=90
+        cmake --build "$type" -j2
+        equals "$("$type/app")" "$expected"
+        holds_code_for "$type/app" sm_90
+    done
+}
+
+@test "the module follows a new .nvcctune's profile, and adds a target that tunes" {
+    write_lists
+    echo "nvcc_tuned_add_autotune(tune TARGET app ARGS \"it's 1\" OPTIONS --budget 9s)" >>CMakeLists.txt
+    cmake -B build -G Ninja -DCMAKE_PROJECT_INCLUDE_BEFORE="$WRAPPERS/NvccTuned.cmake"
+    ninja -C build
+    holds_code_for build/app sm_90
+    next_tick
+    echo 'profile = a100' >.nvcctune
+    ninja -C build
+    holds_code_for build/app sm_80
+
+    eval "set -- $(ninja -C build -t commands tune | tail -n 1 | sed 's/.* --autotune//')"
+    equals "$1 $3 $5 $6" '--build --app --budget 9s'
+    eval "set -- $4"
+    equals "$1|$2" "$PWD/build/app|it's 1"
+}
+
+@test "legacy FindCUDA, whose -g is inside -Xcompiler" {
+    write_program one.cu
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.10)
+project(sample CXX)
+find_package(CUDA REQUIRED)
+cuda_add_executable(app one.cu)
+END
+    echo 'flags = -DVALUE=1' >.nvcctune
+    CUDA_NVCC_EXECUTABLE=$BUILD_DIR/bin/nvcc-tuned cmake -B build -DCMAKE_BUILD_TYPE=Debug \
+        -DCUDA_TOOLKIT_ROOT_DIR="$(toolkit_root)" -DCUDA_NVCC_FLAGS=-v
+    run -0 cmake --build build
+    contains "$output" 'withheld -O3 of host = safe (the default): this is a debug build'
+    equals "$(build/app)" 1
+    holds_code_for build/app sm_90
+    next_tick
+    echo 'flags = -DVALUE=2' >.nvcctune
+    cmake --build build
+    equals "$(build/app)" 2
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# Installs and packages work away from the checkout, and uninstalling leaves nothing.
+load ../common
+
+# The copy under this prefix compiles for the card, and finds its other programs.
+does_its_job() {
+    use_cards "$H100:90"
+    write_program k.cu
+    echo 'flags = -DVALUE=7' >.nvcctune
+    "$1/share/nvcc-tuned/wrappers/bin/nvcc" k.cu -o app
+    equals "$(./app)" 7
+    grep -aq 'arch sm_90' app
+    run -0 "$1/bin/nvcc-tuned" --tuned-doctor
+    contains "$output" "$1/share/nvcc-tuned/profiles/h100.yaml"
+    lacks "$output" "$BUILD_DIR"
+    equals "$(ls "$1/libexec/nvcc-tuned")" "$(ls "$BUILD_DIR/libexec/nvcc-tuned")"
+}
+
+@test "an install can be moved, and uninstalled" {
+    cmake --install "$BUILD_DIR" --prefix "$PWD/first place"
+    cp -a 'first place' 'moved é'
+    (cd "$BUILD_DIR" && cmake -P "$ROOT/cmake/Uninstall.cmake")
+    equals "$(find 'first place' -mindepth 1 \( ! -type d -o -name 'nvcc-tuned*' \))" ''
+    does_its_job "$PWD/moved é"
+}
+
+@test "the .deb and the tarball hold a working copy, manuals and completions" {
+    cpack --config "$BUILD_DIR/CPackConfig.cmake" -B packages
+    contains "$(dpkg-deb --field packages/*.deb Depends)" libc6
+    dpkg-deb --extract packages/*.deb deb
+    does_its_job "$PWD/deb/usr"
+    ls deb/usr/share/{man/man1/nvcc-tuned.1,man/man5/nvcctune.5,bash-completion/completions/nvcc-tuned,zsh/*/_nvcc-tuned}
+    mkdir tarball
+    tar -xf packages/*.tar.gz -C tarball --strip-components 1
+    does_its_job "$PWD/tarball"
+}
+
+@test "a clone installs with make" {
+    git -C "$ROOT" rev-parse HEAD || skip 'this is not a git checkout'
+    grep -q 'NVCC_TUNED_SANITIZE:BOOL=OFF' "$BUILD_DIR/CMakeCache.txt" || skip 'the plain build tests this'
+    git clone -q --no-local "file://$ROOT" clone
+    make -C clone install PREFIX="$PWD/prefix" CMAKE_FLAGS=-DCMAKE_BUILD_TYPE=Debug
+    rm -rf clone
+    does_its_job "$PWD/prefix"
+}
