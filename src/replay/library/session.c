@@ -1,0 +1,328 @@
+#include "replay/library/session.h"
+
+#include "replay/library/activity.h"
+#include "replay/library/snapshot.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+// Pinned memory is slow to copy, so a large block counts only once a kernel has been given it.
+enum { SMALL_PINNED_BLOCK = 1 << 20 };
+
+// Kernels shorter than this are sensitive to what a restore leaves in the cache.
+static const double short_kernel_nanoseconds = 2e6;
+// On its own output a kernel must take at least this share of its time, or it has found less to do.
+static const double same_work_share = 0.7;
+
+// A variable of the program's module, and its copy in a candidate's.
+struct variable_pair {
+    CUdeviceptr original, copy;
+    size_t size;
+    bool is_constant;
+};
+
+struct candidate {
+    CUmodule module;
+    CUfunction function;
+    VEC(struct variable_pair) variables;
+};
+
+struct session {
+    struct arena arena;
+    const struct instructions *instructions;
+    const struct allocations *allocations;
+    const struct launch *launch;
+    struct stop stop;
+    struct candidate own; // the program's
+    CUlaunchConfig config;
+    struct snapshot snapshot;
+    bool saved;
+    bool repeatable; // running it again on its own output does the same work and gives the same
+                     // result
+    VEC(struct candidate) candidates;
+};
+
+static bool find_own_function(struct session *session, struct error *error) {
+    struct candidate *own = &session->own;
+    own->function = session->launch->function;
+    return driver.cuFuncGetModule(&own->module, own->function) == CUDA_SUCCESS ||
+           (CUDA(error, cuKernelGetFunction, &own->function, (CUkernel)session->launch->function) &&
+            CUDA(error, cuFuncGetModule, &own->module, own->function));
+}
+
+// Keeps the attributes that shape the launch, and drops those that tie it to other work.
+static void configure_launch(struct session *session) {
+    const struct launch *launch = session->launch;
+    const struct dimensions *size = &launch->dimensions;
+    CUlaunchAttribute *kept =
+        ARENA_NEW(&session->arena, CUlaunchAttribute, launch->attribute_count + 1);
+    unsigned count = 0;
+    for (unsigned i = 0; i < launch->attribute_count; i++) {
+        CUlaunchAttributeID id = launch->attributes[i].id;
+        if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION ||
+            id == CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE ||
+            id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
+            kept[count++] = launch->attributes[i];
+    }
+    if (launch->cooperative)
+        kept[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
+    session->config = (CUlaunchConfig){
+        size->grid[0],  size->grid[1],  size->grid[2],        size->block[0],
+        size->block[1], size->block[2], launch->shared_bytes, session->snapshot.stream,
+        kept,           count};
+}
+
+static void list_regions(struct session *session) {
+    struct arena *arena = &session->arena;
+    VEC_EACH (allocation, session->allocations) {
+        bool wanted = allocation->kind == MEMORY_PINNED
+                          ? allocation->given || allocation->size <= SMALL_PINNED_BLOCK
+                          : allocation->context == session->launch->context;
+        if (wanted)
+            VEC_PUSH(arena, &session->snapshot.regions,
+                     (struct region){.live = allocation->address,
+                                     .size = allocation->size,
+                                     .element = allocation->element});
+    }
+    VEC_EACH (variable, &session->launch->kernel->variables) {
+        CUdeviceptr address = 0;
+        size_t size = 0;
+        if (!variable->is_constant && driver.cuModuleGetGlobal(&address, &size, session->own.module,
+                                                               variable->name) == CUDA_SUCCESS)
+            VEC_PUSH(arena, &session->snapshot.regions,
+                     (struct region){.live = address, .size = size});
+    }
+}
+
+static bool launch_once(struct session *session, const struct candidate *candidate,
+                        struct error *error) {
+    return CUDA(error, cuLaunchKernelEx, &session->config, candidate->function,
+                session->launch->arguments, session->launch->extra);
+}
+
+// One launch from the saved memory. The candidate's own variables are filled before and read back
+// after.
+static bool launch_afresh(struct session *session, const struct candidate *candidate,
+                          struct error *error) {
+    CUstream stream = session->snapshot.stream;
+    if (!snapshot_restore(&session->snapshot, error)) return false;
+    VEC_EACH (pair, &candidate->variables) {
+        if (!CUDA(error, cuMemcpyAsync, pair->copy, pair->original, pair->size, stream))
+            return false;
+    }
+    if (!launch_once(session, candidate, error)) return false;
+    VEC_EACH (pair, &candidate->variables) {
+        if (!pair->is_constant &&
+            !CUDA(error, cuMemcpyAsync, pair->original, pair->copy, pair->size, stream))
+            return false;
+    }
+    return true;
+}
+
+// The times of the last `count` launches of the kernel.
+static bool take_times(struct session *session, double *times, size_t count, struct error *error) {
+    if (!CUDA(error, cuStreamSynchronize, session->snapshot.stream)) return false;
+    struct executions executions = activity_take();
+    for (size_t i = executions.count; i-- > 0 && count > 0;) {
+        if (text_equal(executions.items[i].name, session->launch->symbol))
+            times[--count] = (double)executions.items[i].nanoseconds;
+    }
+    return count == 0 || error_set(error, "CUPTI did not time every launch");
+}
+
+static bool run_and_compare(struct session *session, const struct candidate *candidate,
+                            struct checked *checked, struct error *error) {
+    return launch_afresh(session, candidate, error) &&
+           snapshot_compare(&session->snapshot, &checked->difference, error) &&
+           take_times(session, &checked->nanoseconds, 1, error);
+}
+
+// Runs the program's own kernel again, and stops comparing the regions that it does not reproduce.
+static bool check_stability(struct session *session, struct begun *begun, struct error *error) {
+    struct checked again = {0};
+    if (!run_and_compare(session, &session->own, &again, error)) return false;
+    difference_merge(&begun->self, again.difference);
+    begun->nanoseconds = again.nanoseconds;
+    for (size_t i = 0; i < session->snapshot.regions.count; i++)
+        session->snapshot.regions.items[i].unstable |=
+            session->snapshot.found[i].deviation > DEVIATION_TOLERATED;
+    return true;
+}
+
+static bool check_repeatable(struct session *session, const struct begun *begun,
+                             struct error *error) {
+    struct checked repeated = {0};
+    if (!launch_once(session, &session->own, error) ||
+        !snapshot_compare(&session->snapshot, &repeated.difference, error) ||
+        !take_times(session, &repeated.nanoseconds, 1, error))
+        return false;
+    session->repeatable = repeated.difference.deviation == DEVIATION_NONE &&
+                          repeated.nanoseconds >= same_work_share * begun->nanoseconds;
+    return true;
+}
+
+static bool begin(struct session *session, const struct message *request, struct strbuf *reply,
+                  struct error *error) {
+    struct snapshot *snapshot = &session->snapshot;
+    struct begun begun = {0};
+    *snapshot = (struct snapshot){.arena = &session->arena,
+                                  .tolerance = session->instructions->setup.tolerance};
+    if (!driver_check(driver.cuCtxSynchronize(), "the program's earlier work", error) ||
+        !find_own_function(session, error) ||
+        !CUDA(error, cuStreamCreate, &snapshot->stream, CU_STREAM_NON_BLOCKING))
+        return false;
+    configure_launch(session);
+    list_regions(session);
+    session->saved = snapshot_save_initial(snapshot, error);
+    if (!session->saved || !launch_once(session, &session->own, error) ||
+        !snapshot_save_expected(snapshot, error) || !check_stability(session, &begun, error))
+        return false;
+    begun.wrote = snapshot->written_chunks > 0;
+    if (begun.nanoseconds < short_kernel_nanoseconds) {
+        bool may_repeat = ((const struct begin *)(const void *)request->bytes)->may_repeat;
+        if (!check_stability(session, &begun, error)) return false;
+        if (may_repeat && begun.self.deviation == DEVIATION_NONE &&
+            !check_repeatable(session, &begun, error))
+            return false;
+    }
+    strbuf_add_bytes(reply, &begun, sizeof begun);
+    return true;
+}
+
+// Gives the candidate what the program has set on its own kernel.
+static bool copy_attributes(const struct session *session, CUfunction function,
+                            struct error *error) {
+    static const CUfunction_attribute attributes[] = {
+        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+        CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT,
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH,
+    };
+    for (size_t i = 0; i < COUNT_OF(attributes); i++) {
+        int wanted = 0;
+        int present = 0;
+        if (driver.cuFuncGetAttribute(&wanted, attributes[i], session->own.function) !=
+            CUDA_SUCCESS)
+            continue;
+        if (!CUDA(error, cuFuncGetAttribute, &present, attributes[i], function)) return false;
+        if (wanted != present && !CUDA(error, cuFuncSetAttribute, function, attributes[i], wanted))
+            return false;
+    }
+    return true;
+}
+
+static bool load(struct session *session, const char *path, struct candidate *candidate,
+                 struct error *error) {
+    if (!CUDA(error, cuModuleLoad, &candidate->module, path) ||
+        !CUDA(error, cuModuleGetFunction, &candidate->function, candidate->module,
+              session->launch->symbol))
+        return false;
+    VEC_EACH (variable, &session->launch->kernel->variables) {
+        struct variable_pair pair = {.is_constant = variable->is_constant};
+        if (driver.cuModuleGetGlobal(&pair.copy, &pair.size, candidate->module, variable->name) !=
+            CUDA_SUCCESS)
+            continue;
+        if (!CUDA(error, cuModuleGetGlobal, &pair.original, NULL, session->own.module,
+                  variable->name))
+            return false;
+        VEC_PUSH(&session->arena, &candidate->variables, pair);
+    }
+    return copy_attributes(session, candidate->function, error);
+}
+
+static bool check(struct session *session, const struct message *request, struct strbuf *reply,
+                  struct error *error) {
+    struct checked checked = {.handle = (uint32_t)session->candidates.count};
+    VEC_PUSH(&session->arena, &session->candidates, (struct candidate){0});
+    struct candidate *candidate = &session->candidates.items[checked.handle];
+    if (!load(session, request->bytes, candidate, error) ||
+        !run_and_compare(session, candidate, &checked, error))
+        return false;
+    strbuf_add_bytes(reply, &checked, sizeof checked);
+    return true;
+}
+
+static int by_value(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Each candidate runs `repeats` times in a row, as it would in the program's loop, and gives the
+// median.
+static bool time_round(struct session *session, const struct message *request, struct strbuf *reply,
+                       struct error *error) {
+    const uint32_t *numbers = (const void *)request->bytes;
+    size_t repeats = numbers[0];
+    size_t count = request->size / sizeof *numbers - 1;
+    double *times = ARENA_NEW(reply->arena, double, count *repeats);
+    for (size_t i = 0; i < count * repeats; i++) {
+        const struct candidate *candidate = &session->candidates.items[numbers[1 + i / repeats]];
+        if (!(session->repeatable && i % repeats ? launch_once : launch_afresh)(session, candidate,
+                                                                                error))
+            return false;
+    }
+    if (!take_times(session, times, count * repeats, error)) return false;
+    for (double *own = times; own < times + count * repeats; own += repeats) {
+        qsort(own, repeats, sizeof *own, by_value);
+        strbuf_add_bytes(reply, &own[(repeats - 1) / 2], sizeof *own);
+    }
+    return true;
+}
+
+static bool answer(struct session *session, int socket) {
+    struct arena scratch = {0};
+    struct strbuf reply = strbuf_new(&scratch);
+    struct message request;
+    struct error error;
+    bool connected = message_receive(&scratch, socket, &request);
+    if (connected) {
+        enum message_kind kind = MESSAGE_REPLY;
+        if (!(request.kind == MESSAGE_BEGIN   ? begin
+              : request.kind == MESSAGE_CHECK ? check
+                                              : time_round)(session, &request, &reply, &error)) {
+            // After a fault in a kernel, every call in the context fails.
+            kind = driver.cuCtxSynchronize() == CUDA_SUCCESS ? MESSAGE_REFUSED : MESSAGE_BROKEN;
+            session->snapshot.strayed = true;
+            strbuf_add(&reply, error.message);
+        }
+        connected = message_send(socket, kind, reply.text, reply.length);
+    }
+    arena_release(&scratch);
+    return connected;
+}
+
+static void leave(struct session *session) {
+    struct error ignored;
+    session->snapshot.strayed = true;
+    if (session->saved) snapshot_restore(&session->snapshot, &ignored);
+    if (session->snapshot.stream) {
+        driver.cuStreamSynchronize(session->snapshot.stream);
+        driver.cuStreamDestroy(session->snapshot.stream);
+    }
+    snapshot_release(&session->snapshot);
+    VEC_EACH (candidate, &session->candidates) {
+        if (candidate->module) driver.cuModuleUnload(candidate->module);
+    }
+}
+
+static void serve(void *argument) {
+    struct session *session = argument;
+    int socket = run_socket(session->instructions->directory, false);
+    if (socket < 0) return;
+    if (message_send(socket, MESSAGE_ARRIVED, &session->stop, sizeof session->stop)) {
+        while (answer(session, socket)) {
+        }
+    }
+    leave(session);
+    close(socket);
+}
+
+void session_serve(const struct instructions *instructions, const struct allocations *allocations,
+                   const struct launch *launch, struct stop stop) {
+    struct session session = {
+        .instructions = instructions, .allocations = allocations, .launch = launch, .stop = stop};
+    driver_run(launch->context, serve, &session);
+    arena_release(&session.arena);
+}
