@@ -12,7 +12,12 @@ add_folder(base dep::xxhash)
 add_folder(nvcc base)
 add_folder(config nvcc dep::inih dep::yaml)
 add_folder(gpu base dep::cuda_headers)
-add_folder(wrap config gpu)
+add_folder(code nvcc)
+add_folder(wrap config gpu code)
+add_folder(replay code)
+add_folder(tune wrap replay dep::elf stdc++ m)
+add_folder(report tune dep::jansson)
+add_subdirectory(replay/library)
 
 # add_program(NAME DIRECTORY SOURCE...) builds and installs PREFIX/DIRECTORY/NAME from src/cli.
 function(add_program name directory)
@@ -31,3 +36,6 @@ if(NVCC_TUNED_STATIC AND NOT NVCC_TUNED_SANITIZE)
   # Loading libc would cost more than all that the wrapper does.
   target_link_options(nvcc-tuned PRIVATE -static)
 endif()
+
+add_program(engine libexec/nvcc-tuned engine_main.c autotune.c print.c)
+target_link_libraries(engine PRIVATE report)

@@ -8,6 +8,7 @@
 #include "wrap/caller.h"
 #include "wrap/capture.h"
 #include "wrap/split.h"
+#include "wrap/staged.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -109,6 +110,15 @@ static bool offer_self_as_stage(struct arena *arena, const struct plan *plan) {
     return true;
 }
 
+static int compile_in_stages(struct arena *arena, const struct plan *plan) {
+    struct staged_outcome outcome;
+    struct error error;
+    if (!staged_compile(arena, plan, stderr, &outcome, &error)) return print_error(&error);
+    if (plan->summary.verbose) print_lines(&outcome.applied);
+    print_lines(&outcome.notices);
+    process_exit_like(outcome.wait_status);
+}
+
 int command_compile(struct arena *arena, const struct strvec *words) {
     struct plan plan;
     struct error error;
@@ -126,7 +136,7 @@ int command_compile(struct arena *arena, const struct strvec *words) {
     }
     if (plan.summary.dry_run && caller_is_sccache(arena) && offer_self_as_stage(arena, &plan))
         return EXIT_SUCCESS;
-    // The stage pipeline belongs here: if (plan_has_tuned_kernels(&plan)) ...
+    if (plan_has_tuned_kernels(&plan)) return compile_in_stages(arena, &plan);
     struct strvec argv = launched(arena, &plan);
     return become_program(&argv, &plan.environment);
 }

@@ -1,0 +1,48 @@
+#include "tune/budget.h"
+
+#include "tune/search.h"
+
+#include <sys/param.h>
+
+// With no --budget, the search gets this beside the builds and the program's own runs.
+static const double default_seconds = 12;
+// Or what this many builds take, since nothing can be tried without compiling.
+static const double least_builds = 4;
+static const double least_seconds = 0.2;
+// Checking the finalists at a further stop, against searching at the first.
+static const double verifying_share = 0.15;
+// The replay, and the least that confirming takes.
+enum { RUNS_TO_COME = 4 };
+
+void budget_set(struct tuner *tuner) {
+    double spent = clock_seconds() - tuner->started;
+    double to_come = tuner->build_seconds + RUNS_TO_COME * tuner->baselines.items[0]->wall_seconds;
+    double budget = tuner->options->budget;
+    tuner->search_seconds = budget > 0 ? MAX(budget - spent - to_come, budget / 10)
+                                       : MAX(default_seconds, least_builds * tuner->build_seconds);
+}
+
+static double claim(const struct kernel *kernel, size_t stop) {
+    bool due = kernel->hot && kernel->stops[stop] == STOP_PENDING &&
+               (stop == 0 || (!kernel->obstacle && stop < kernel->plan.stops.count));
+    return due ? kernel->share * (stop ? verifying_share : 1) : 0;
+}
+
+void budget_spend(struct judge *judge) {
+    struct tuner *tuner = judge->tuner;
+    double claims = 0;
+    VEC_EACH (kernel, &tuner->kernels) {
+        for (size_t stop = 0; stop < MOST_STOPS; stop++) claims += claim(*kernel, stop);
+    }
+    double seconds =
+        MAX(tuner->search_seconds * claim(judge->kernel, judge->stop) / claims, least_seconds);
+    double started = clock_seconds();
+    tuner->search_seconds -= seconds;
+    (judge->stop == 0 ? search_explore : search_verify)(judge, seconds);
+    tuner->search_seconds += seconds - (clock_seconds() - started);
+    if (!judge->lost) judge->kernel->stops[judge->stop] = STOP_SERVED;
+}
+
+bool budget_is_over(const struct tuner *tuner) {
+    return tuner->options->budget > 0 && clock_seconds() - tuner->started > tuner->options->budget;
+}

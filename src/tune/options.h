@@ -1,0 +1,24 @@
+// The command line of --autotune.
+#pragma once
+
+#include "base/error.h"
+#include "base/vec.h"
+#include "replay/compare.h"
+
+struct tune_options {
+    struct strvec words;     // files, nvcc flags and --tuned-* settings
+    struct strvec arguments; // for the program
+    struct tolerance tolerance;
+    const char *tolerance_text; // "REL,ABS", or NULL for identical bits
+    double budget;              // seconds for the whole tuning; 0 if not given
+    long jobs;
+    long device; // -1 if not given
+    bool assume_restrict;
+    bool placebo;
+    bool no_save;
+    const char *json;
+};
+
+// `words` has no argv[0].
+bool tune_options_parse(struct arena *arena, const struct strvec *words,
+                        struct tune_options *options, struct error *error);

@@ -1,0 +1,226 @@
+#include "tune/shapes.h"
+
+#include <sys/param.h>
+
+// A value is stable if launches that take this share of the time have it.
+static const double stable_share = 0.9;
+// The hot groups of launches, each of which gets a body, must together take this share.
+static const double covered_share = 0.6;
+static const double least_group_share = 0.08;
+
+// Something that a guard can test.
+struct subject {
+    struct fact fact; // without a value
+    size_t field;     // for an argument
+    bool is_float;
+    bool stable, used; // `used` in telling groups apart
+    size_t values;     // how many different ones it takes
+};
+
+struct group {
+    const struct shape *heaviest;
+    double weight;
+};
+
+struct planner {
+    struct arena *arena;
+    const struct shapes *shapes;
+    VEC(struct subject) subjects;
+    VEC(struct group) groups; // heaviest first
+    double total;
+    bool timed; // launches into a graph have no time, and count by number
+};
+
+static double weight_of(const struct planner *planner, const struct shape *shape) {
+    return (double)(planner->timed ? shape->time.nanoseconds : shape->time.launches);
+}
+
+// An address has its low bits for a value, kept apart from plain numbers.
+static struct field_value value_of(const struct subject *subject, const struct shape *shape) {
+    if (subject->fact.kind == FACT_BLOCK)
+        return (struct field_value){shape->time.dimensions.block[subject->fact.index], false};
+    if (subject->fact.kind == FACT_GRID)
+        return (struct field_value){shape->time.dimensions.grid[subject->fact.index], false};
+    return shape->values[subject->field];
+}
+
+static int heaviest_first(const void *a, const void *b) {
+    double first = ((const struct group *)a)->weight;
+    double second = ((const struct group *)b)->weight;
+    return (first < second) - (first > second);
+}
+
+// Groups the shapes by one subject, or with NULL by all that are in use.
+static void regroup(struct planner *planner, const struct subject *only) {
+    struct arena scratch = {0};
+    struct map places = {0};
+    planner->groups.count = 0;
+    VEC_EACH (shape, planner->shapes) {
+        uint64_t *key = ARENA_NEW(&scratch, uint64_t, 1);
+        VEC_EACH (subject, &planner->subjects) {
+            struct field_value value = value_of(subject, shape);
+            if (only ? subject == only : subject->used)
+                *key = hash_bytes(*key, &value, sizeof value);
+        }
+        size_t *place = map_get(&places, key, sizeof *key);
+        if (!place) {
+            place = ARENA_NEW(&scratch, size_t, 1);
+            *place = planner->groups.count;
+            map_put(&scratch, &places, key, sizeof *key, place);
+            VEC_PUSH(planner->arena, &planner->groups, (struct group){shape, 0});
+        }
+        struct group *group = &planner->groups.items[*place];
+        group->weight += weight_of(planner, shape) / planner->total;
+        if (weight_of(planner, shape) > weight_of(planner, group->heaviest))
+            group->heaviest = shape;
+    }
+    VEC_SORT(&planner->groups, heaviest_first);
+    arena_release(&scratch);
+}
+
+static void list_subjects(struct planner *planner, const struct usage *usage) {
+    VEC_EACH (used, &usage->fields) {
+        const struct field *field = &used->field;
+        VEC_PUSH(planner->arena, &planner->subjects,
+                 (struct subject){
+                     .fact = {FACT_ARGUMENT, field->argument, field->offset, field->size, 0},
+                     .field = (size_t)(used - usage->fields.items),
+                     .is_float = field->type == 'f'});
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (usage->reads_block[axis])
+            VEC_PUSH(planner->arena, &planner->subjects,
+                     (struct subject){.fact = {.kind = FACT_BLOCK, .index = axis}});
+        if (usage->reads_grid[axis])
+            VEC_PUSH(planner->arena, &planner->subjects,
+                     (struct subject){.fact = {.kind = FACT_GRID, .index = axis}});
+    }
+}
+
+static void add_fact(struct arena *arena, struct guard *guard, const struct subject *subject,
+                     const struct shape *shape) {
+    struct field_value value = value_of(subject, shape);
+    struct fact fact = subject->fact;
+    fact.value = value.is_address ? POINTER_ALIGNMENT : value.value;
+    if (value.is_address) fact.kind = FACT_ALIGNED;
+    if (!value.is_address || value.value == 0) VEC_PUSH(arena, guard, fact);
+}
+
+static size_t hot_groups(const struct planner *planner, double *share) {
+    size_t count = 0;
+    *share = 0;
+    while (count < MIN(planner->groups.count, MOST_STOPS) &&
+           (!count || planner->groups.items[count].weight >= least_group_share))
+        *share += planner->groups.items[count++].weight;
+    return count;
+}
+
+// Gives up the subject with the most values until a few groups cover the launches. Returns how
+// many.
+static size_t settle_groups(struct planner *planner) {
+    for (;;) {
+        regroup(planner, NULL);
+        double share = 0;
+        size_t count = hot_groups(planner, &share);
+        struct subject *wildest = NULL;
+        VEC_EACH (subject, &planner->subjects) {
+            if (subject->used && subject->values > (wildest ? wildest->values : 1))
+                wildest = subject;
+        }
+        if (share >= covered_share || !wildest) return count;
+        wildest->used = false;
+    }
+}
+
+static bool same_guards(struct arena *arena, const struct guards *a, const struct guards *b) {
+    for (size_t i = 0; a->count == b->count && i < a->count; i++) {
+        if (!text_equal(guard_format(arena, &a->items[i]), guard_format(arena, &b->items[i])))
+            return false;
+    }
+    return a->count == b->count;
+}
+
+static void add_guard(struct arena *arena, struct guards *guards, struct guard guard) {
+    VEC_EACH (known, guards) {
+        if (text_equal(guard_format(arena, known), guard_format(arena, &guard))) return;
+    }
+    if (guard.count) VEC_PUSH(arena, guards, guard);
+}
+
+// With no `bodies`, one guard of the stable values; otherwise one for each of that many groups.
+// Floats are a separate choice, since folding them can change how results round.
+static void add_choice(const struct planner *planner, size_t bodies, bool floats,
+                       struct shape_plan *plan) {
+    struct guards guards = {0};
+    for (size_t i = 0; i < MAX(bodies, 1); i++) {
+        struct guard guard = {0};
+        VEC_EACH (subject, &planner->subjects) {
+            if ((bodies ? subject->used : subject->stable) && (floats || !subject->is_float))
+                add_fact(planner->arena, &guard, subject, planner->groups.items[i].heaviest);
+        }
+        add_guard(planner->arena, &guards, guard);
+    }
+    VEC_EACH (known, &plan->choices) {
+        if (same_guards(planner->arena, known, &guards)) return;
+    }
+    if (guards.count) VEC_PUSH(planner->arena, &plan->choices, guards);
+}
+
+// Where one group holds launches of many sizes, a second stop looks at another of them.
+static const struct shape *other_size(const struct planner *planner, const struct shape *first) {
+    const struct shape *other = NULL;
+    VEC_EACH (shape, planner->shapes) {
+        bool differs = memcmp(&shape->time.dimensions, &first->time.dimensions,
+                              sizeof shape->time.dimensions) != 0;
+        if (differs && shape->time.nanoseconds >
+                           (other ? other->time.nanoseconds : first->time.nanoseconds / 4))
+            other = shape;
+    }
+    return other;
+}
+
+static void add_stops(const struct planner *planner, size_t hot, struct shape_plan *plan) {
+    for (size_t i = 0; i < hot; i++)
+        VEC_PUSH(planner->arena, &plan->stops,
+                 (struct planned_stop){planner->groups.items[i].heaviest,
+                                       planner->groups.items[i].weight});
+    const struct shape *other = hot == 1 ? other_size(planner, plan->stops.items[0].shape) : NULL;
+    if (!other) return;
+    double weight = plan->stops.items[0].weight * weight_of(planner, other) /
+                    weight_of(planner, plan->stops.items[0].shape);
+    VEC_PUSH(planner->arena, &plan->stops, (struct planned_stop){other, weight});
+}
+
+struct shape_plan shapes_plan(struct arena *arena, const struct usage *usage,
+                              const struct shapes *shapes) {
+    struct shape_plan plan = {0};
+    struct planner planner = {.arena = arena, .shapes = shapes};
+    if (!shapes->count) return plan;
+    VEC_EACH (shape, shapes) planner.timed |= shape->time.nanoseconds > 0;
+    VEC_EACH (shape, shapes) planner.total += weight_of(&planner, shape);
+    list_subjects(&planner, usage);
+    VEC_EACH (subject, &planner.subjects) {
+        regroup(&planner, subject);
+        subject->values = planner.groups.count;
+        subject->stable = planner.groups.items[0].weight >= stable_share;
+        subject->used = true;
+    }
+    size_t hot = settle_groups(&planner);
+    add_choice(&planner, hot, false, &plan);
+    add_choice(&planner, hot, true, &plan);
+    if (hot > 1) add_choice(&planner, 0, false, &plan);
+    if (planner.timed) add_stops(&planner, hot, &plan);
+    return plan;
+}
+
+struct guards shapes_for_ptxas(struct arena *arena, const struct guards *guards) {
+    struct guards kept = {0};
+    VEC_EACH (guard, guards) {
+        struct guard plain = {0};
+        VEC_EACH (fact, guard) {
+            if (fact->kind != FACT_ALIGNED) VEC_PUSH(arena, &plain, *fact);
+        }
+        add_guard(arena, &kept, plain);
+    }
+    return kept;
+}

@@ -1,0 +1,14 @@
+// Results in the lock file's form, and builds that try them through the ordinary wrapper.
+#pragma once
+
+#include "tune/tuner.h"
+
+// Adds the unit's result, made of these candidates. With none, it is a result that removes.
+void trial_add(struct tuner *tuner, struct lock *lock, const struct unit *unit,
+               const struct candidates *candidates);
+// Adds the result of what has been chosen for the unit's kernels.
+void trial_add_chosen(struct tuner *tuner, struct lock *lock, const struct unit *unit);
+bool trial_start_build(struct tuner *tuner, const struct lock *lock, struct build *build,
+                       struct error *error);
+// Whether a finished build succeeded, with all of its results applied.
+bool trial_built(const struct build *build, struct error *error);

@@ -1,0 +1,143 @@
+// The state of one tuning, which all of its steps share.
+#pragma once
+
+#include "code/resources.h"
+#include "tune/options.h"
+#include "tune/record.h"
+#include "tune/stats.h"
+#include "wrap/variants.h"
+
+// One source file, compiled for the card.
+struct unit {
+    const struct plan *plan;
+    const struct plan_source *source;
+    struct variants variants;
+    VEC(struct kernel *) kernels;
+};
+
+// What one stop showed about one piece of machine code.
+struct measurement {
+    bool checked;
+    struct difference difference;
+    struct samples samples;
+    uint32_t handle, session; // where it is loaded
+};
+
+// A build of the workload, and the commands that run it.
+struct build {
+    struct job job; // unused for the baseline
+    VEC(struct command) commands;
+};
+
+// Machine code. Several candidates may come to the same.
+struct code {
+    const char *cubin;
+    struct resources resources;
+    const char *failure; // why it cannot be used
+    struct measurement at[MOST_STOPS];
+    struct build *build; // where whole builds are timed
+};
+
+enum candidate_state {
+    CANDIDATE_WAITING,
+    CANDIDATE_COMPILING,
+    CANDIDATE_BUILT,
+    CANDIDATE_DROPPED,
+    CANDIDATE_ABANDONED
+};
+
+struct candidate {
+    struct kernel *kernel;
+    struct kernel_rewrite rewrite; // holds the recipe
+    enum candidate_state state;
+    const char *failure;     // why it was dropped
+    const char *fingerprint; // of its PTX
+    struct assembly *assembly;
+    struct code *code;      // once built
+    struct candidate *miss; // its twin whose guards never hold
+    bool finalist;
+};
+
+struct candidates {
+    struct candidate **items;
+    size_t count, capacity;
+};
+
+enum stop_state { STOP_PENDING, STOP_SERVED, STOP_ABANDONED };
+
+struct kernel {
+    const char *name; // stable
+    struct unit *unit;
+    const struct ptx_item *item;
+    struct usage usage;
+    const char *fingerprint;
+
+    double share; // of the workload's kernel time
+    struct shape_plan plan;
+    bool cooperative;
+    bool unstable;        // its results differ between runs of the baseline
+    bool hot;             // worth searching
+    const char *obstacle; // why whole builds are timed instead of replays
+    enum stop_state stops[MOST_STOPS];
+    unsigned closed_topics; // never tried
+    unsigned barred_topics; // tried for advice, never chosen
+    const char *caution;    // why its precision is kept whatever the tolerance
+    float error_ceiling;    // for a candidate's largest absolute error
+
+    struct candidates candidates; // the baseline is first
+    struct map by_recipe, by_ptx, by_code;
+    struct candidate *chosen, *fallback; // with the unit's ptxas options, and without any
+};
+
+struct progress {
+    const char *step;
+    size_t done, total;  // candidates
+    double seconds_left; // at most; negative if unknown
+};
+
+struct tuner {
+    struct arena *arena;
+    const struct tune_options *options;
+    void (*on_progress)(const struct progress *progress);
+    const char *scratch;
+    struct pool pool;
+    double started;
+    size_t serial; // for naming files
+
+    const struct plan *plan; // where the card, the toolkit and the profile come from
+    const struct card *card;
+    const struct subject *subject;
+    VEC(struct unit *) units;
+    VEC(struct kernel *) kernels;
+    struct build baseline;
+    double build_seconds;
+
+    struct runs baselines;       // the first is the recording
+    const struct run *reference; // the one that kept its outputs
+    double program_seconds;      // spent in the program's own runs
+
+    double search_seconds; // left for searching
+    struct candidates unbuilt;
+    size_t proposed, settled;
+    struct strvec notes; // for the closing table
+};
+
+// What is being tuned: how to build it, without and with results.
+struct subject {
+    // Fills the tuner's plan, card, units and baseline.
+    bool (*prepare)(struct tuner *tuner, struct error *error);
+    // Queues a build through the ordinary wrapper, with `lock` in place of every lock file.
+    void (*start_build)(struct tuner *tuner, const char *lock, struct build *build);
+};
+
+// A new name in the temporary directory.
+const char *tuner_path(struct tuner *tuner, const char *stem, const char *ending);
+void tuner_note(struct tuner *tuner, const char *format, ...) PRINTF_LIKE(2, 3);
+void tuner_report(const struct tuner *tuner, const char *step, double seconds_left);
+// Makes `plan` the tuner's, and picks the card.
+bool tuner_adopt_plan(struct tuner *tuner, const struct plan *plan, struct error *error);
+// Adds the source's kernels, from a cicc stage that has run.
+bool tuner_add_unit(struct tuner *tuner, const struct plan *plan, const struct plan_source *source,
+                    const struct stages *stages, struct error *error);
+// The kernel's name for people.
+const char *kernel_title(struct arena *arena, const struct kernel *kernel);

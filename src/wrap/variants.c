@@ -1,0 +1,221 @@
+#include "wrap/variants.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "code/source.h"
+#include "code/symbol.h"
+
+struct variant {
+    struct job job;
+    const char *ptx;
+    const char *failure;
+    bool is_baseline, parsed;
+    struct ptx_module module;
+};
+
+// cicc's stage under other flags, whose files lie in `directory`.
+struct flagged_stage {
+    const struct stage *cicc;
+    const char *directory;
+};
+
+struct request {
+    struct strvec flags;
+    bool demote;
+    const char *identifier; // with `guard`, the kernel to specialise
+    const struct guard *guard;
+};
+
+struct command variants_plan_command(struct arena *arena, const struct plan *plan) {
+    struct command command = {0};
+    // CUDA 12 cannot list its stages under -t.
+    struct strvec words = nvcc_args_without(arena, &plan->args, "-t", NULL);
+    strvec_push(arena, &command.argv, plan->argv.items[0]);
+    strvec_append(arena, &command.argv, &words);
+    strvec_append(arena, &command.environment, &plan->environment);
+    nvcc_flag_variables_unset(arena, &command.environment);
+    return command;
+}
+
+static const char *in_working_directory(const struct variants *variants, const char *path) {
+    const char *directory = variants->stages->setting.directory;
+    return directory ? path_join(variants->pool->arena, directory, path) : path;
+}
+
+bool variants_read_baseline(struct variants *variants, struct error *error) {
+    return ptx_read(variants->pool->arena, in_working_directory(variants, variants->ptxas->input),
+                    &variants->baseline, error);
+}
+
+static const struct flagged_stage *
+stage_with_flags(struct variants *variants, const struct strvec *flags, struct error *error) {
+    struct arena *arena = variants->pool->arena;
+    const char *key = strvec_join(arena, flags, " ");
+    struct flagged_stage *flagged = map_get_text(&variants->lines, key);
+    if (flagged) return flagged;
+    struct command command = variants_plan_command(arena, variants->plan);
+    struct strvec words = nvcc_args_without(arena, &variants->plan->args, "-t", "-keep",
+                                            "-keep-dir", "-save-temps", "-objtemp", NULL);
+    command.directory = variants->stages->setting.directory;
+    command.argv = (struct strvec){0};
+    strvec_push(arena, &command.argv, variants->plan->argv.items[0]);
+    strvec_append(arena, &command.argv, &words);
+    strvec_append(arena, &command.argv, flags);
+    flagged = ARENA_NEW(arena, struct flagged_stage, 1);
+    flagged->directory =
+        arena_printf(arena, "%s/flags%zu/", variants->directory, variants->lines.count);
+    struct stages stages;
+    if (!stages_list(arena, &command, flagged->directory, &stages, error)) return NULL;
+    const struct stage *ptxas =
+        stages_find_ptxas(arena, &stages, variants->ptxas->source, variants->ptxas->arch);
+    if (!ptxas) {
+        error_format(error, "with %s nvcc makes no machine code", key);
+        return NULL;
+    }
+    flagged->cicc = ptxas->producer;
+    map_put_text(arena, &variants->lines, key, flagged);
+    return flagged;
+}
+
+// Writes the edited source to `path`, and counts the edits.
+static bool write_edited(const struct variants *variants, const struct request *request,
+                         const char *path, size_t *edits, struct error *error) {
+    struct arena scratch = {0};
+    struct strbuf content;
+    bool ok = file_read(&scratch, in_working_directory(variants, variants->ptxas->producer->input),
+                        FILE_LIMIT_GENERATED, &content, error);
+    struct span source = {content.text, content.length};
+    if (ok && request->demote)
+        *edits += source_demote_literals(&scratch, &source, variants->plan->toolkit.root);
+    if (ok && request->guard) {
+        ok = (request->identifier &&
+              source_assume(&scratch, &source, request->identifier, request->guard)) ||
+             error_set(error, "the kernel's definition was not found in the source");
+        *edits += 1;
+    }
+    ok = ok && (!*edits || file_write(path, source.text, source.length, error));
+    arena_release(&scratch);
+    return ok;
+}
+
+static bool start(struct variants *variants, const struct request *request, struct variant *variant,
+                  struct error *error) {
+    static const char module_id[] = " --module_id_file_name ";
+    struct arena *arena = variants->pool->arena;
+    const struct stage *baseline = variants->ptxas->producer;
+    const char *directory =
+        arena_printf(arena, "%s/variant%zu/", variants->directory, variants->compiled.count);
+    const char *edited = path_join(arena, directory, "edited.ii");
+    size_t edits = 0;
+    if (!directory_make(directory, error) ||
+        ((request->demote || request->guard) &&
+         !write_edited(variants, request, edited, &edits, error)))
+        return false;
+    variant->is_baseline = !edits && !request->flags.count;
+    if (variant->is_baseline) return true;
+    const struct flagged_stage *flagged = stage_with_flags(variants, &request->flags, error);
+    if (!flagged) return false;
+    const char *line = text_replace(arena, flagged->cicc->line, flagged->cicc->input,
+                                    edits ? edited : baseline->input);
+    // Names in anonymous namespaces come from this file, and must match the baseline's.
+    if (strstr(line, module_id) && !strstr(line, " --gen_module_id_file "))
+        line = text_replace(arena, line, stage_option(arena, line, module_id),
+                            stage_option(arena, baseline->line, module_id));
+    variant->ptx = text_replace(arena, flagged->cicc->output, flagged->directory, directory);
+    variant->job.command = stages_command(arena, variants->stages,
+                                          text_replace(arena, line, flagged->directory, directory));
+    pool_add(variants->pool, &variant->job);
+    return true;
+}
+
+static struct variant *find_or_start(struct variants *variants, const struct request *request,
+                                     struct arena *scratch) {
+    struct arena *arena = variants->pool->arena;
+    const char *key = arena_printf(scratch, "%s|%d|%s|%s",
+                                   strvec_join(scratch, &request->flags, " "), request->demote,
+                                   request->guard && request->identifier ? request->identifier : "",
+                                   request->guard ? guard_format(scratch, request->guard) : "");
+    struct variant *variant = map_get_text(&variants->compiled, key);
+    if (variant) return variant;
+    variant = ARENA_NEW(arena, struct variant, 1);
+    map_put_text(arena, &variants->compiled, arena_strdup(arena, key), variant);
+    VEC_PUSH(arena, &variants->jobs, &variant->job);
+    struct error error;
+    if (!start(variants, request, variant, &error))
+        variant->failure = arena_strdup(arena, error.message);
+    return variant;
+}
+
+static enum readiness collect(struct variants *variants, struct variant *variant,
+                              const struct ptx_module **module, struct error *error) {
+    struct arena *arena = variants->pool->arena;
+    if (variant->job.finished && !variant->parsed && !variant->failure) {
+        variant->parsed = job_succeeded(&variant->job)
+                              ? ptx_read(arena, variant->ptx, &variant->module, error)
+                              : job_error(&variant->job, "cicc", error);
+        if (!variant->parsed) variant->failure = arena_strdup(arena, error->message);
+    }
+    *module = variant->is_baseline ? &variants->baseline : &variant->module;
+    if (variant->failure) {
+        error_format(error, "%s", variant->failure);
+        return VARIANTS_FAILED;
+    }
+    return variant->parsed || variant->is_baseline ? VARIANTS_READY : VARIANTS_PENDING;
+}
+
+enum readiness variants_gather(struct variants *variants, const char *kernel,
+                               struct kernel_rewrite *rewrite, struct error *error) {
+    const struct recipe *recipe = &rewrite->recipe;
+    struct arena scratch = {0};
+    struct request request = {.flags = recipe_flags(&scratch, recipe, IN_FRONT_END),
+                              .demote = recipe->values[KNOB_FLOAT_LITERALS] != NULL,
+                              .identifier = symbol_identifier(&scratch, kernel)};
+    if (!rewrite->sources)
+        rewrite->sources =
+            ARENA_NEW(variants->pool->arena, const struct ptx_module *, recipe->guards.count + 1);
+    enum readiness all = VARIANTS_READY;
+    for (size_t i = 0; i <= recipe->guards.count && all != VARIANTS_FAILED; i++) {
+        request.guard = i < recipe->guards.count && recipe_specialises_early(recipe)
+                            ? &recipe->guards.items[i]
+                            : NULL;
+        enum readiness one = collect(variants, find_or_start(variants, &request, &scratch),
+                                     &rewrite->sources[i], error);
+        if (one != VARIANTS_READY) all = one;
+    }
+    arena_release(&scratch);
+    return all;
+}
+
+void variants_cancel(struct variants *variants) {
+    VEC_EACH (job, &variants->jobs) {
+        if ((*job)->command.argv.count) pool_cancel(variants->pool, *job);
+    }
+}
+
+const char *variants_ptxas_line(struct arena *arena, const struct variants *variants,
+                                const char *ptx, const struct strvec *flags) {
+    const struct stage *ptxas = variants->ptxas;
+    const char *line = text_replace(arena, ptxas->line, arena_printf(arena, "\"%s\"", ptxas->input),
+                                    arena_printf(arena, "\"%s\"", ptx));
+    return arena_printf(arena, "%s %s", line, shell_join(arena, flags));
+}
+
+unsigned variants_closed_topics(const struct plan *plan) {
+    static const struct {
+        unsigned family;
+        enum knob_topic topic;
+    } topics[] = {
+        {FAMILY_PRECISION, TOPIC_PRECISION},
+        {FAMILY_REGISTERS, TOPIC_REGISTERS},
+        {FAMILY_CACHE_POLICY, TOPIC_CACHE},
+        {FAMILY_PTXAS_LEVEL, TOPIC_PTXAS_LEVEL},
+        {FAMILY_REGISTER_USAGE, TOPIC_REGISTER_USAGE},
+    };
+    // A device link rejects a kernel that calls a function with more registers than it may have,
+    // and these options reach functions that other files call.
+    unsigned closed =
+        plan->summary.relocatable ? 1U << TOPIC_PTXAS_LEVEL | 1U << TOPIC_REGISTER_USAGE : 0;
+    for (size_t i = 0; i < COUNT_OF(topics); i++)
+        closed |= plan->fixed & topics[i].family ? 1U << topics[i].topic : 0;
+    return closed;
+}
