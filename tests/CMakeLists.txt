@@ -43,3 +43,20 @@ endforeach()
 
 add_executable(save_result callers/save_result.c)
 target_link_libraries(save_result PRIVATE config)
+
+# One library stands in for the runtime, the driver and CUPTI.
+file(GLOB double_sources double/*.c)
+add_library(double SHARED ${double_sources} cards/fake_cards.c)
+target_link_libraries(double PRIVATE base dep::cuda_headers ${CMAKE_DL_LIBS} m)
+target_compile_options(double PRIVATE -Wno-unused-parameter)
+set_target_properties(double PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY double C_VISIBILITY_PRESET default)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/double)
+foreach(major 12 13)
+  file(CREATE_LINK libcuda.so.1 ${CMAKE_CURRENT_BINARY_DIR}/double/libcupti.so.${major} SYMBOLIC)
+endforeach()
+
+# It stands in bin/ so that it finds the profiles, and is not installed.
+add_executable(force tools/force.c)
+target_link_libraries(force PRIVATE tune)
+set_target_properties(force PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
