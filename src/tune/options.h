@@ -1,8 +1,7 @@
 // The command line of --autotune.
 #pragma once
 
-#include "base/error.h"
-#include "base/vec.h"
+#include "nvcc/own_options.h"
 #include "replay/compare.h"
 
 struct tune_options {
@@ -16,8 +15,10 @@ struct tune_options {
     bool assume_restrict;
     bool placebo;
     bool no_save;
-    const char *json;
+    const char *json, *report;
 };
+
+extern const struct own_option tune_option_table[];
 
 // `words` has no argv[0].
 bool tune_options_parse(struct arena *arena, const struct strvec *words,

@@ -1,0 +1,62 @@
+#include "nvcc/own_options.h"
+
+#include "base/text.h"
+#include "nvcc/options.h"
+
+#include <string.h>
+
+static const struct own_option *find_option(const struct own_option *table, const char *word,
+                                            const char **value) {
+    size_t length = strcspn(word, "=");
+    for (; table->usage; table++) {
+        if (strcspn(table->usage, " ") != length || strncmp(table->usage, word, length) != 0)
+            continue;
+        *value = word[length] ? word + length + 1 : NULL;
+        return table;
+    }
+    return NULL;
+}
+
+static bool apply(const struct own_option *option, const struct reading *reading,
+                  struct error *error) {
+    const char *name = arena_copy(reading->arena, option->usage, strcspn(option->usage, " "));
+    void *member = (char *)reading->options + option->member;
+    if (!option->expects) {
+        *(bool *)member = true;
+        return !reading->value || error_set(error, "%s takes no value", name);
+    }
+    if (!reading->value || !*reading->value)
+        return error_set(error, "%s needs %s", name, option->expects);
+    if (!option->read) *(const char **)member = reading->value;
+    return !option->read || option->read(reading) ||
+           error_set(error, "%s needs %s, not \"%s\"", name, option->expects, reading->value);
+}
+
+// Such as the -v in "-Xptxas -v", which is not an option of its own.
+static bool takes_next_word(const char *word) {
+    const char *value = NULL;
+    const struct nvcc_option *option = nvcc_option_find(word, &value);
+    return option && !value && (option->kind == OPTION_VALUE || option->kind == OPTION_LIST);
+}
+
+bool own_options_read(struct arena *arena, const struct own_option *table, const char *command,
+                      const struct strvec *words, void *options, struct strvec *rest,
+                      struct strvec *arguments, struct error *error) {
+    size_t at = 0;
+    while (at < words->count && !text_equal(words->items[at], "--")) {
+        const char *word = words->items[at++];
+        struct reading reading = {arena, options, NULL};
+        const struct own_option *option = find_option(table, word, &reading.value);
+        if (option) {
+            if (option->expects && !reading.value && at < words->count)
+                reading.value = words->items[at++];
+            if (!apply(option, &reading, error)) return false;
+        } else if (!text_equal(word, command)) {
+            strvec_push(arena, rest, word);
+            if (takes_next_word(word) && at < words->count)
+                strvec_push(arena, rest, words->items[at++]);
+        }
+    }
+    for (at++; at < words->count; at++) strvec_push(arena, arguments, words->items[at]);
+    return true;
+}
