@@ -89,6 +89,8 @@ static char *next_line(char *buffer, int size, void *context) {
     reader->rest = *end ? end + (text_starts_with(end, "\r\n") ? 2 : 1) : NULL;
     *end = '\0';
     reader->number++;
+    // Text that is copied from a web page has no-break spaces.
+    line = text_replace(reader->arena, line, "\xC2\xA0", " ");
     cut_comment(line);
     reader->line = text_trim(reader->arena, line);
     if (*reader->line == '[') {

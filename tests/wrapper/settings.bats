@@ -62,7 +62,7 @@ FAST='--use_fast_math -O3'
     for text in '\xEF\xBB\xBFprecision = fast' 'precision = fast\r\n' 'host = safe\rprecision = fast\r' \
         'host = safe\n    precision = fast' '\t[ File  k.cu ]  ; why\n\tprecision\t=\tfast' \
         'precision = fast # why' 'precision = fast ; why' 'precision = "fast"' "precision='fast'" \
-        'PRECISION = Fast' 'precision: fast' '[file "k.cu"]\nprecision = fast' \
+        'PRECISION = Fast' 'precision: fast' 'precision\xC2\xA0=\xC2\xA0fast' '[file "k.cu"]\nprecision = fast' \
         "# $(printf 'x%.0s' {1..300}) = y\nprecision = fast"; do
         printf '%b' "$text" >.nvcctune
         equals "$(added -c k.cu)" "$FAST"
