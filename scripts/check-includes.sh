@@ -10,7 +10,7 @@ allowed=
 for folder in $folders; do
     allowed=$allowed${allowed:+|}$folder
     [ -d "$folder" ] || continue
-    if grep -rnE '^#[[:space:]]*include[[:space:]]*"[^"]*/' "$folder" | grep -vE "\"($allowed)/[^/]*\""; then
+    if grep -rnE '^#[[:space:]]*include[[:space:]]*"[^"]*/' "$folder" | grep -vE "\"($allowed)/[a-z_/]*\.h\""; then
         echo "src/$folder may include only from: $allowed" >&2
         status=1
     fi

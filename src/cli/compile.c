@@ -1,7 +1,6 @@
 // The ordinary command, and --tuned-print, which shows it.
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/process.h"
 #include "cli/commands.h"
 #include "cli/print.h"
@@ -92,22 +91,17 @@ static int print_version_for_pycuda(struct arena *arena, const struct plan *plan
     return EXIT_SUCCESS;
 }
 
-// sccache runs the stages of --dryrun itself, and so would miss what we do between them. Where
-// kernels are tuned, it is given our own command as the only stage. Returns whether it was.
-static bool offer_self_as_stage(struct arena *arena, const struct plan *plan) {
-    struct strvec words = {0};
-    VEC_EACH (arg, &plan->request.list) {
-        if (!arg->holder && !nvcc_arg_is(arg, "-dryrun") && !nvcc_arg_is(arg, "-keep") &&
-            !nvcc_arg_is(arg, "-keep-dir"))
-            nvcc_arg_push(arena, &words, arg);
-    }
-    struct plan real;
-    struct error ignored;
-    if (!plan_resolve(arena, &words, &real, &ignored) || !plan_has_tuned_kernels(&real))
-        return false;
-    fprintf(stderr, "#$ %s %s\n", shell_quote(arena, path_of_program(arena)),
-            shell_join(arena, &words));
-    return true;
+// sccache runs the stages of --dryrun itself, and would miss what we do between them. It hides
+// what a dry run prints unless that fails, so a warning would reach nobody.
+static bool check_caller(struct arena *arena, const struct plan *plan, struct error *error) {
+    struct plan real = *plan;
+    real.summary.dry_run = false;
+    if (!plan->summary.dry_run || !plan_has_tuned_kernels(&real) || !caller_is_sccache(arena))
+        return true;
+    error_format(error, "%s has tuned kernels, which sccache in front of nvcc-tuned would lose",
+                 plan->sources.items->name);
+    return error_hint(error,
+                      "run nvcc-tuned first and set launcher = sccache, or set results = off");
 }
 
 static int compile_in_stages(struct arena *arena, const struct plan *plan) {
@@ -124,7 +118,8 @@ int command_compile(struct arena *arena, const struct strvec *words) {
     struct error error;
     if (!plan_resolve(arena, words, &plan, &error))
         return split_or_fail(arena, &plan, NULL, &error);
-    if (!capture_command(arena, &plan, &error)) return print_error(&error);
+    if (!check_caller(arena, &plan, &error) || !capture_command(arena, &plan, &error))
+        return print_error(&error);
     print_plan(arena, &plan);
     if (plan.summary.phase == PHASE_QUERY && !toolkit_reentered()) {
         if (nvcc_args_find(&plan.args, "--help")) {
@@ -134,8 +129,6 @@ int command_compile(struct arena *arena, const struct strvec *words) {
         if (nvcc_args_find(&plan.args, "--version") && caller_is_pycuda(arena))
             return print_version_for_pycuda(arena, &plan);
     }
-    if (plan.summary.dry_run && caller_is_sccache(arena) && offer_self_as_stage(arena, &plan))
-        return EXIT_SUCCESS;
     if (plan_has_tuned_kernels(&plan)) return compile_in_stages(arena, &plan);
     struct strvec argv = launched(arena, &plan);
     return become_program(&argv, &plan.environment);

@@ -82,3 +82,40 @@ never_stale() {
     use_sccache
     never_stale sccache_hits nvcc-tuned --tuned-launcher=sccache
 }
+
+# device_code COMPILER... builds k.cu and prints a checksum of its device code.
+device_code() {
+    rm -f k.o
+    "$@" -c k.cu -o k.o >&2
+    objcopy -O binary --only-section .nv_fatbin k.o code
+    cksum <code
+}
+
+# A tuned kernel is rewritten between nvcc's stages, where no cache can see it.
+gives_tuned_kernels() {
+    local untuned tuned
+    write_program k.cu
+    untuned=$(device_code "$@")
+    force prec-div=false k.cu
+    tuned=$(device_code nvcc-tuned)
+    [ "$tuned" != "$untuned" ]
+    equals "$(device_code "$@")" "$tuned"
+    equals "$(device_code "$@")" "$tuned"
+    rm .nvcctune.lock
+    equals "$(device_code "$@")" "$untuned"
+}
+
+@test "tuned kernels come through ccache, in front and behind" {
+    gives_tuned_kernels ccache nvcc-tuned
+    equals "$(ccache_hits)" 2
+    gives_tuned_kernels nvcc-tuned --tuned-launcher=ccache
+}
+
+@test "tuned kernels come through sccache behind, and are refused with the fix in front" {
+    use_sccache
+    gives_tuned_kernels nvcc-tuned --tuned-launcher=sccache
+    sccache nvcc-tuned -c k.cu -o k.o
+    force prec-div=false k.cu
+    run ! sccache nvcc-tuned -c k.cu -o k.o
+    contains "$output" 'run nvcc-tuned first and set launcher = sccache'
+}
