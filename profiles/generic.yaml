@@ -20,6 +20,7 @@ search:
   max-registers: [64, 32, 40, 48, 56, 24, 72, 80, 96, 128, 168, 255]
   register-usage: [10, 0, 8, 2]
   ptxas-level: [1, 2]
+  ballast: [alu1, alu2, alu4, alu8, fma2, fma8]
   load-cache: [cs, cg, "L1::no_allocate", "L1::evict_last"]
   prefetch: [128B, 256B]
   store-cache: [cs, cg]

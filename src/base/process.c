@@ -78,6 +78,7 @@ static void prepare(struct pool *pool, struct job *job) {
     *job = (struct job){.command = job->command,
                         .on_finish = job->on_finish,
                         .context = job->context,
+                        .urgent = job->urgent,
                         .output = strbuf_new(pool->arena),
                         .started = clock_seconds(),
                         .pipe = -1};
@@ -103,7 +104,12 @@ void pool_start(struct pool *pool, struct job *job) {
 
 static void start_queued(struct pool *pool) {
     while (pool->next < pool->queue.count && pool->running.count < pool->width) {
-        struct job *job = pool->queue.items[pool->next++];
+        struct job **waiting = pool->queue.items + pool->next++;
+        size_t place = 0;
+        while (waiting[place] && !waiting[place]->urgent) place++;
+        if (!waiting[place]) place = 0;
+        struct job *job = waiting[place];
+        memmove((void *)(waiting + 1), (const void *)waiting, place * sizeof(struct job *));
         if (!job->finished) pool_start(pool, job);
     }
 }

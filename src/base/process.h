@@ -23,6 +23,7 @@ struct job {
     struct command command;
     void (*on_finish)(struct job *job); // optional; may add jobs
     void *context;
+    bool urgent; // goes before other queued jobs; may be set at any time
 
     // Filled by the pool.
     bool finished, timed_out;

@@ -19,6 +19,8 @@ const struct knob knobs[KNOB_COUNT] = {
     [KNOB_MIN_BLOCKS] = {"min-blocks", IN_PTX, TOPIC_REGISTERS, NULL, 32, NULL},
     [KNOB_SHARED_SPILLS] = {"shared-spills", IN_PTX, TOPIC_REGISTERS, "on", 0, NULL},
     [KNOB_UNROLL] = {"unroll", IN_PTX, TOPIC_CODE, "more less", 0, NULL},
+    [KNOB_BALLAST] = {"ballast", IN_PTX, TOPIC_CODE, "alu1 alu2 alu4 alu8 fma1 fma2 fma4 fma8", 0,
+                      NULL},
     [KNOB_LOAD_CACHE] = {"load-cache", IN_PTX, TOPIC_CACHE,
                          "cg cs L1::no_allocate L1::evict_first L1::evict_last", 0, NULL},
     [KNOB_PREFETCH] = {"prefetch", IN_PTX, TOPIC_CACHE, "64B 128B 256B", 0, NULL},

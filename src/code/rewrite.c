@@ -1,5 +1,6 @@
 #include "code/rewrite.h"
 
+#include "code/ballast.h"
 #include "code/body.h"
 #include "code/fingerprint.h"
 
@@ -137,6 +138,8 @@ static bool write_kernel(struct builder *builder, const struct kernel_rewrite *r
             !write_body(builder, rewrite->kernel, rewrite->sources[i], edit, &bodies, error))
             return false;
     }
+    if (rewrite->recipe.values[KNOB_BALLAST])
+        ballast_write(rewrite->recipe.values[KNOB_BALLAST], &tests, &bodies);
     strbuf_add(&builder->kernels, tests.text);
     strbuf_add(&builder->kernels, bodies.text);
     strbuf_add(&builder->kernels, "}\n");

@@ -112,7 +112,13 @@ bool stages_list(struct arena *arena, const struct command *nvcc, const char *di
     strvec_push(arena, &command.environment, arena_printf(arena, "TMPDIR=%s", directory));
     if (!directory_make(directory, error)) return false;
     struct job job = process_run(arena, command);
-    if (!job_succeeded(&job)) return job_error(&job, "nvcc", error);
+    if (!job_succeeded(&job)) {
+        const char *stage = find_last(job.output.text, "#$ ");
+        if (stage)
+            job.output = (struct strbuf){.text = strchrnul(stage, '\n'),
+                                         .length = strlen(strchrnul(stage, '\n'))};
+        return job_error(&job, "nvcc", error);
+    }
     if (!stages_parse(arena, job.output.text, stages, error)) return false;
     strvec_append(arena, &command.environment, &stages->setting.environment);
     stages->setting =

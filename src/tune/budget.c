@@ -13,6 +13,7 @@ static const double least_seconds = 0.2;
 static const double verifying_share = 0.15;
 // The replay, and the least that confirming takes.
 enum { RUNS_TO_COME = 4 };
+enum { WHOLE_RUNS = 40 };
 
 void budget_set(struct tuner *tuner) {
     double spent = clock_seconds() - tuner->started;
@@ -20,6 +21,12 @@ void budget_set(struct tuner *tuner) {
     double budget = tuner->options->budget;
     tuner->search_seconds = budget > 0 ? MAX(budget - spent - to_come, budget / 10)
                                        : MAX(default_seconds, least_builds * tuner->build_seconds);
+}
+
+void budget_allow_whole_builds(struct tuner *tuner) {
+    double needed =
+        least_builds * tuner->build_seconds + WHOLE_RUNS * tuner->baselines.items[0]->wall_seconds;
+    if (tuner->options->budget == 0) tuner->search_seconds = MAX(tuner->search_seconds, needed);
 }
 
 static double claim(const struct kernel *kernel, size_t stop) {
@@ -38,6 +45,7 @@ void budget_spend(struct judge *judge) {
         MAX(tuner->search_seconds * claim(judge->kernel, judge->stop) / claims, least_seconds);
     double started = clock_seconds();
     tuner->search_seconds -= seconds;
+    tuner->focus = judge->kernel;
     (judge->stop == 0 ? search_explore : search_verify)(judge, seconds);
     tuner->search_seconds += seconds - (clock_seconds() - started);
     if (!judge->lost) judge->kernel->stops[judge->stop] = STOP_SERVED;

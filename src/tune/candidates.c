@@ -109,8 +109,8 @@ static void start_when_ready(struct tuner *tuner, struct candidate *candidate) {
     struct kernel_rewrite baseline = {.kernel = kernel->item};
     struct kernel_rewrite *rewrite = tuner->options->placebo ? &baseline : &candidate->rewrite;
     struct error error;
-    enum readiness readiness =
-        variants_gather(&kernel->unit->variants, kernel->name, rewrite, &error);
+    enum readiness readiness = variants_gather(&kernel->unit->variants, kernel->name, rewrite,
+                                               kernel == tuner->focus, &error);
     if (readiness == VARIANTS_PENDING) return;
     struct arena scratch = {0};
     struct span text;
@@ -153,6 +153,7 @@ static void finish_when_assembled(struct tuner *tuner, struct candidate *candida
     struct assembly *assembly = candidate->assembly;
     const struct candidate *baseline = kernel->candidates.items[0];
     struct error error;
+    assembly->job.urgent = kernel == tuner->focus;
     if (!assembly->job.finished || (candidate != baseline && baseline->state < CANDIDATE_BUILT))
         return;
     if (!assembly->code && !assembly->failure && !read_code(tuner, kernel, assembly, &error))
@@ -176,6 +177,7 @@ static void finish_when_assembled(struct tuner *tuner, struct candidate *candida
 
 void candidates_advance(struct tuner *tuner) {
     size_t kept = 0;
+    VEC_EACH (unit, &tuner->units) variants_start(&(*unit)->variants);
     VEC_EACH (candidate, &tuner->unbuilt) {
         if ((*candidate)->state == CANDIDATE_WAITING) start_when_ready(tuner, *candidate);
         if ((*candidate)->state == CANDIDATE_COMPILING) finish_when_assembled(tuner, *candidate);

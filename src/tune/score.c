@@ -43,8 +43,8 @@ bool score_allowed(const struct candidate *candidate) {
 }
 
 bool score_misses_badly(const struct candidate *candidate) {
-    const struct candidate *miss = candidate->miss;
-    if (!miss || miss->state < CANDIDATE_BUILT) return false;
+    const struct candidate *miss = candidate->code ? candidate->code->miss : NULL;
+    if (!miss || miss->state < CANDIDATE_BUILT || miss->state == CANDIDATE_ABANDONED) return false;
     if (!miss->code || miss->code->failure ||
         score_difference(miss).deviation > DEVIATION_TOLERATED)
         return true;
@@ -65,8 +65,9 @@ static bool is_proven(const struct candidate *candidate) {
         if (candidate->kernel->stops[stop] == STOP_SERVED && !candidate->code->at[stop].checked)
             return false;
     }
-    return candidate->finalist && (!candidate->rewrite.recipe.guards.count ||
-                                   (candidate->miss && score_speedup(candidate->miss) > 0));
+    return candidate->finalist &&
+           (!candidate->rewrite.recipe.guards.count ||
+            (candidate->code->miss && score_speedup(candidate->code->miss) > 0));
 }
 
 static bool meets(const struct candidate *candidate, const struct demand *demand) {

@@ -6,7 +6,7 @@
 
 enum {
     MOST_GENERATIONS = 4,
-    BEAM = 3,
+    BEAM = 4,
     FINALISTS = 4,
     CONTENDERS = 10,
     MISS_ROUNDS = 4,
@@ -186,10 +186,12 @@ void search_prefetch(struct tuner *tuner, struct unit *unit) {
         VEC_EACH (recipe, &recipes) {
             if (recipe_uses_stage(recipe, IN_FRONT_END))
                 variants_gather(&unit->variants, kernel->name,
-                                &(struct kernel_rewrite){.recipe = *recipe}, &reported_later);
+                                &(struct kernel_rewrite){.recipe = *recipe}, false,
+                                &reported_later);
         }
         arena_release(&scratch);
     }
+    variants_start(&unit->variants);
 }
 
 // What the move gains by itself, if that is allowed.
@@ -254,11 +256,11 @@ static void check_misses(struct search *search, const struct candidates *list) {
     struct candidates twins = {0};
     VEC_EACH (candidate, list) {
         struct recipe recipe = (*candidate)->rewrite.recipe;
-        if (!recipe.guards.count || ((*candidate)->miss && is_settled(search, (*candidate)->miss)))
-            continue;
+        struct code *code = (*candidate)->code;
+        if (!recipe.guards.count || (code->miss && is_settled(search, code->miss))) continue;
         recipe.never_taken = true;
         propose(search->tuner, search->kernel, recipe, &twins);
-        (*candidate)->miss = twins.items[twins.count - 1];
+        code->miss = twins.items[twins.count - 1];
     }
     evaluate(search, &twins);
     race_against_baseline(search, &twins, SETTLING_ROUNDS, false);

@@ -19,10 +19,9 @@ static enum outcome outcome_of(const struct candidate *candidate, const char **r
 
 static struct candidate_result describe_candidate(struct arena *arena,
                                                   const struct candidate *candidate) {
-    struct candidate_result result = {
-        .settings = recipe_describe(arena, &candidate->rewrite.recipe),
-        .difference = score_difference(candidate),
-        .miss_speedup = candidate->miss ? score_speedup(candidate->miss) : 0};
+    struct candidate_result result = {.settings =
+                                          recipe_describe(arena, &candidate->rewrite.recipe),
+                                      .difference = score_difference(candidate)};
     result.outcome = outcome_of(candidate, &result.reason);
     if (!candidate->code) return result;
     // The spread is that of the first stop, around the estimate from all.
@@ -32,6 +31,7 @@ static struct candidate_result describe_candidate(struct arena *arena,
     double estimate = score_speedup(candidate);
     result.speedup = (struct interval){estimate, estimate * first.low / first.estimate,
                                        estimate > 0 ? estimate * first.high / first.estimate : 0};
+    result.miss_speedup = candidate->code->miss ? score_speedup(candidate->code->miss) : 0;
     result.registers = candidate->code->resources.registers;
     return result;
 }

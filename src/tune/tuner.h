@@ -35,7 +35,8 @@ struct code {
     struct resources resources;
     const char *failure; // why it cannot be used
     struct measurement at[MOST_STOPS];
-    struct build *build; // where whole builds are timed
+    struct candidate *miss; // its twin whose guards never hold
+    struct build *build;    // where whole builds are timed
 };
 
 enum candidate_state {
@@ -53,8 +54,8 @@ struct candidate {
     const char *failure;     // why it was dropped
     const char *fingerprint; // of its PTX
     struct assembly *assembly;
-    struct code *code;      // once built
-    struct candidate *miss; // its twin whose guards never hold
+    struct code *code; // once built
+
     bool finalist;
 };
 
@@ -118,6 +119,7 @@ struct tuner {
 
     double search_seconds; // left for searching
     struct candidates unbuilt;
+    const struct kernel *focus; // the one being searched, whose builds go first
     size_t proposed, settled;
     struct strvec notes; // for the closing table
 };

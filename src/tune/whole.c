@@ -93,6 +93,7 @@ static bool start_from_baseline(struct tuner *tuner, struct kernel *kernel) {
 }
 
 bool whole_search(struct tuner *tuner, struct error *error) {
+    budget_allow_whole_builds(tuner);
     VEC_EACH (each, &tuner->kernels) {
         struct kernel *kernel = *each;
         if (!kernel->hot || !kernel->obstacle) continue;

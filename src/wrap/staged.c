@@ -77,7 +77,7 @@ static bool reproduces(struct tuned_stage *tuned, struct stored_kernel *stored) 
     struct variants *variants = &tuned->variants;
     struct error ignored;
     enum readiness readiness = VARIANTS_PENDING;
-    while ((readiness = variants_gather(variants, stored->entry->name, &stored->rewrite,
+    while ((readiness = variants_gather(variants, stored->entry->name, &stored->rewrite, false,
                                         &ignored)) == VARIANTS_PENDING)
         pool_step(variants->pool, -1, 1);
     struct arena scratch = {0};
@@ -204,7 +204,9 @@ static bool before_stage(void *context, struct stage *stage, struct error *error
         // Other compilations run beside the baseline's. Any that fails shows up in `reproduces`.
         struct error ignored;
         VEC_EACH (stored, &tuned->kernels)
-            variants_gather(&tuned->variants, stored->entry->name, &stored->rewrite, &ignored);
+            variants_gather(&tuned->variants, stored->entry->name, &stored->rewrite, false,
+                            &ignored);
+        variants_start(&tuned->variants);
     }
     if (compile->plan->summary.verbose) fprintf(compile->diagnostics, "#$ %s\n", stage->line);
     return true;

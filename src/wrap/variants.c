@@ -5,25 +5,36 @@
 #include "code/source.h"
 #include "code/symbol.h"
 
+// One kernel's definition, to be compiled with a guard's facts.
+struct assumption {
+    const char *identifier;
+    struct guard guard;
+    bool failed; // the definition was not found
+};
+
+// One run of cicc. Until it starts, it takes on further kernels to specialise.
 struct variant {
+    struct strvec flags;
+    bool demote;
+    VEC(struct assumption *) assumptions;
+
+    bool started, is_baseline, parsed;
     struct job job;
     const char *ptx;
     const char *failure;
-    bool is_baseline, parsed;
     struct ptx_module module;
+};
+
+// What one body of a kernel comes from.
+struct part {
+    struct variant *variant;
+    struct assumption *assumption; // NULL unless it is specialised
 };
 
 // cicc's stage under other flags, whose files lie in `directory`.
 struct flagged_stage {
     const struct stage *cicc;
     const char *directory;
-};
-
-struct request {
-    struct strvec flags;
-    bool demote;
-    const char *identifier; // with `guard`, the kernel to specialise
-    const struct guard *guard;
 };
 
 struct command variants_plan_command(struct arena *arena, const struct plan *plan) {
@@ -78,42 +89,41 @@ stage_with_flags(struct variants *variants, const struct strvec *flags, struct e
 }
 
 // Writes the edited source to `path`, and counts the edits.
-static bool write_edited(const struct variants *variants, const struct request *request,
+static bool write_edited(const struct variants *variants, const struct variant *variant,
                          const char *path, size_t *edits, struct error *error) {
     struct arena scratch = {0};
     struct strbuf content;
     bool ok = file_read(&scratch, in_working_directory(variants, variants->ptxas->producer->input),
                         FILE_LIMIT_GENERATED, &content, error);
     struct span source = {content.text, content.length};
-    if (ok && request->demote)
+    if (ok && variant->demote)
         *edits += source_demote_literals(&scratch, &source, variants->plan->toolkit.root);
-    if (ok && request->guard) {
-        ok = (request->identifier &&
-              source_assume(&scratch, &source, request->identifier, request->guard)) ||
-             error_set(error, "the kernel's definition was not found in the source");
-        *edits += 1;
+    for (size_t i = 0; ok && i < variant->assumptions.count; i++) {
+        struct assumption *assumption = variant->assumptions.items[i];
+        assumption->failed =
+            !source_assume(&scratch, &source, assumption->identifier, &assumption->guard);
+        *edits += !assumption->failed;
     }
     ok = ok && (!*edits || file_write(path, source.text, source.length, error));
     arena_release(&scratch);
     return ok;
 }
 
-static bool start(struct variants *variants, const struct request *request, struct variant *variant,
+static bool start(struct variants *variants, size_t number, struct variant *variant,
                   struct error *error) {
     static const char module_id[] = " --module_id_file_name ";
     struct arena *arena = variants->pool->arena;
     const struct stage *baseline = variants->ptxas->producer;
-    const char *directory =
-        arena_printf(arena, "%s/variant%zu/", variants->directory, variants->compiled.count);
+    const char *directory = arena_printf(arena, "%s/variant%zu/", variants->directory, number);
     const char *edited = path_join(arena, directory, "edited.ii");
     size_t edits = 0;
     if (!directory_make(directory, error) ||
-        ((request->demote || request->guard) &&
-         !write_edited(variants, request, edited, &edits, error)))
+        ((variant->demote || variant->assumptions.count) &&
+         !write_edited(variants, variant, edited, &edits, error)))
         return false;
-    variant->is_baseline = !edits && !request->flags.count;
+    variant->is_baseline = !edits && !variant->flags.count;
     if (variant->is_baseline) return true;
-    const struct flagged_stage *flagged = stage_with_flags(variants, &request->flags, error);
+    const struct flagged_stage *flagged = stage_with_flags(variants, &variant->flags, error);
     if (!flagged) return false;
     const char *line = text_replace(arena, flagged->cicc->line, flagged->cicc->input,
                                     edits ? edited : baseline->input);
@@ -128,27 +138,66 @@ static bool start(struct variants *variants, const struct request *request, stru
     return true;
 }
 
-static struct variant *find_or_start(struct variants *variants, const struct request *request,
-                                     struct arena *scratch) {
-    struct arena *arena = variants->pool->arena;
-    const char *key = arena_printf(scratch, "%s|%d|%s|%s",
-                                   strvec_join(scratch, &request->flags, " "), request->demote,
-                                   request->guard && request->identifier ? request->identifier : "",
-                                   request->guard ? guard_format(scratch, request->guard) : "");
-    struct variant *variant = map_get_text(&variants->compiled, key);
-    if (variant) return variant;
-    variant = ARENA_NEW(arena, struct variant, 1);
-    map_put_text(arena, &variants->compiled, arena_strdup(arena, key), variant);
-    VEC_PUSH(arena, &variants->jobs, &variant->job);
-    struct error error;
-    if (!start(variants, request, variant, &error))
-        variant->failure = arena_strdup(arena, error.message);
-    return variant;
+void variants_start(struct variants *variants) {
+    for (size_t i = 0; i < variants->list.count; i++) {
+        struct variant *variant = variants->list.items[i];
+        struct error error;
+        if (!variant->started && !start(variants, i, variant, &error))
+            variant->failure = arena_strdup(variants->pool->arena, error.message);
+        variant->started = true;
+    }
 }
 
-static enum readiness collect(struct variants *variants, struct variant *variant,
+// Instances of a template share their definition, so each needs a run of its own.
+static bool can_take_on(struct arena *scratch, const struct variant *variant,
+                        const struct variant *wanted, const char *identifier) {
+    bool fits = !variant->started && variant->assumptions.count &&
+                variant->demote == wanted->demote &&
+                text_equal(strvec_join(scratch, &variant->flags, " "),
+                           strvec_join(scratch, &wanted->flags, " "));
+    VEC_EACH (assumption, &variant->assumptions)
+        fits &= !text_equal((*assumption)->identifier, identifier);
+    return fits;
+}
+
+static const struct part *find_part(struct variants *variants, const char *kernel,
+                                    const struct recipe *recipe, const struct guard *guard,
+                                    struct arena *scratch) {
+    struct arena *arena = variants->pool->arena;
+    struct variant wanted = {.flags = recipe_flags(scratch, recipe, IN_FRONT_END),
+                             .demote = recipe->values[KNOB_FLOAT_LITERALS] != NULL};
+    const char *identifier = guard ? symbol_identifier(scratch, kernel) : NULL;
+    if (!identifier) identifier = "";
+    const char *key =
+        arena_printf(scratch, "%s|%d|%s|%s", strvec_join(scratch, &wanted.flags, " "),
+                     wanted.demote, identifier, guard ? guard_format(scratch, guard) : "");
+    struct part *part = map_get_text(&variants->parts, key);
+    if (part) return part;
+    part = ARENA_NEW(arena, struct part, 1);
+    map_put_text(arena, &variants->parts, arena_strdup(arena, key), part);
+    VEC_EACH (variant, &variants->list) {
+        if (guard && !part->variant && can_take_on(scratch, *variant, &wanted, identifier))
+            part->variant = *variant;
+    }
+    if (!part->variant) {
+        part->variant = ARENA_NEW(arena, struct variant, 1);
+        *part->variant = (struct variant){.flags = recipe_flags(arena, recipe, IN_FRONT_END),
+                                          .demote = wanted.demote};
+        part->variant->started = part->variant->is_baseline =
+            !guard && !recipe_uses_stage(recipe, IN_FRONT_END);
+        VEC_PUSH(arena, &variants->list, part->variant);
+    }
+    if (!guard) return part;
+    part->assumption = ARENA_NEW(arena, struct assumption, 1);
+    *part->assumption = (struct assumption){arena_strdup(arena, identifier), *guard, false};
+    VEC_PUSH(arena, &part->variant->assumptions, part->assumption);
+    return part;
+}
+
+static enum readiness collect(struct variants *variants, const struct part *part,
                               const struct ptx_module **module, struct error *error) {
     struct arena *arena = variants->pool->arena;
+    struct variant *variant = part->variant;
     if (variant->job.finished && !variant->parsed && !variant->failure) {
         variant->parsed = job_succeeded(&variant->job)
                               ? ptx_read(arena, variant->ptx, &variant->module, error)
@@ -156,30 +205,30 @@ static enum readiness collect(struct variants *variants, struct variant *variant
         if (!variant->parsed) variant->failure = arena_strdup(arena, error->message);
     }
     *module = variant->is_baseline ? &variants->baseline : &variant->module;
-    if (variant->failure) {
-        error_format(error, "%s", variant->failure);
+    if (variant->failure || (part->assumption && part->assumption->failed)) {
+        error_format(error, "%s",
+                     variant->failure ? variant->failure
+                                      : "the kernel's definition was not found in the source");
         return VARIANTS_FAILED;
     }
     return variant->parsed || variant->is_baseline ? VARIANTS_READY : VARIANTS_PENDING;
 }
 
 enum readiness variants_gather(struct variants *variants, const char *kernel,
-                               struct kernel_rewrite *rewrite, struct error *error) {
+                               struct kernel_rewrite *rewrite, bool urgent, struct error *error) {
     const struct recipe *recipe = &rewrite->recipe;
     struct arena scratch = {0};
-    struct request request = {.flags = recipe_flags(&scratch, recipe, IN_FRONT_END),
-                              .demote = recipe->values[KNOB_FLOAT_LITERALS] != NULL,
-                              .identifier = symbol_identifier(&scratch, kernel)};
     if (!rewrite->sources)
         rewrite->sources =
             ARENA_NEW(variants->pool->arena, const struct ptx_module *, recipe->guards.count + 1);
     enum readiness all = VARIANTS_READY;
     for (size_t i = 0; i <= recipe->guards.count && all != VARIANTS_FAILED; i++) {
-        request.guard = i < recipe->guards.count && recipe_specialises_early(recipe)
-                            ? &recipe->guards.items[i]
-                            : NULL;
-        enum readiness one = collect(variants, find_or_start(variants, &request, &scratch),
-                                     &rewrite->sources[i], error);
+        const struct guard *guard = i < recipe->guards.count && recipe_specialises_early(recipe)
+                                        ? &recipe->guards.items[i]
+                                        : NULL;
+        const struct part *part = find_part(variants, kernel, recipe, guard, &scratch);
+        part->variant->job.urgent |= urgent;
+        enum readiness one = collect(variants, part, &rewrite->sources[i], error);
         if (one != VARIANTS_READY) all = one;
     }
     arena_release(&scratch);
@@ -187,8 +236,10 @@ enum readiness variants_gather(struct variants *variants, const char *kernel,
 }
 
 void variants_cancel(struct variants *variants) {
-    VEC_EACH (job, &variants->jobs) {
-        if ((*job)->command.argv.count) pool_cancel(variants->pool, *job);
+    // Last first, so that cancelling one job does not start the next.
+    for (size_t i = variants->list.count; i-- > 0;) {
+        struct job *job = &variants->list.items[i]->job;
+        if (job->command.argv.count) pool_cancel(variants->pool, job);
     }
 }
 

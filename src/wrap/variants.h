@@ -14,9 +14,9 @@ struct variants {
     const struct stage *ptxas;
     const char *directory; // for its files
 
-    struct map lines;    // cicc's stage for each set of flags
-    struct map compiled; // each variant by its description
-    VEC(struct job *) jobs;
+    struct map lines; // cicc's stage for each set of flags
+    struct map parts; // where each kind of body comes from, by its description
+    VEC(struct variant *) list;
     struct ptx_module baseline;
 };
 
@@ -26,10 +26,13 @@ enum readiness { VARIANTS_PENDING, VARIANTS_READY, VARIANTS_FAILED };
 struct command variants_plan_command(struct arena *arena, const struct plan *plan);
 // Reads the baseline's PTX, once its cicc stage has run.
 bool variants_read_baseline(struct variants *variants, struct error *error);
-// Starts what the recipe needs for the kernel of this name, unless it has been started already.
-// The baseline's cicc stage must be ready to run. Fills `rewrite->sources` once all has arrived.
+// Asks for what the recipe needs for the kernel of this name, and fills `rewrite->sources` once all
+// has arrived. What is `urgent` goes ahead in the pool.
 enum readiness variants_gather(struct variants *variants, const char *kernel,
-                               struct kernel_rewrite *rewrite, struct error *error);
+                               struct kernel_rewrite *rewrite, bool urgent, struct error *error);
+// Starts what has been asked for, in as few runs as it can. The baseline's cicc must be ready to
+// run.
+void variants_start(struct variants *variants);
 // Stops the compilations that are still going.
 void variants_cancel(struct variants *variants);
 // The baseline's ptxas line, reading another file and with more flags.

@@ -87,6 +87,9 @@ CUresult cuFuncGetModule(CUmodule *module, CUfunction function) {
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, void **arguments,
                           void **extra) {
+    double_announce(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
+                    &(cuLaunchKernelEx_params){config, function, arguments, extra}, function->name,
+                    NULL);
     CUresult result = fault ? fault : double_execute(function, config->gridDimX, arguments);
     if (result == CUDA_ERROR_ILLEGAL_ADDRESS) fault = result;
     return result;

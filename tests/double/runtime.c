@@ -61,7 +61,7 @@ static CUresult ended(CUpti_CallbackId id, const void *parameters, CUresult resu
 int __cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments) {
     CUfunction function = map_get(&functions, (const void *)&stub, sizeof stub);
     cuLaunchKernelEx_params call = {&pushed, function, arguments, NULL};
-    double_announce(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, &call, function->name, NULL);
+
     return (int)ended(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, &call,
                       cuLaunchKernelEx(&pushed, function, arguments, NULL));
 }

@@ -41,8 +41,8 @@ static void CUPTIAPI read_buffer(CUcontext context, uint32_t stream, uint8_t *bu
             !kernel->start || kernel->end < kernel->start)
             continue;
         VEC_PUSH(&arena, &pending,
-                 (struct execution){own_copy(kernel->name), kernel->start,
-                                    kernel->end - kernel->start, kernel->correlationId});
+                 (struct execution){own_copy(kernel->name), kernel->end - kernel->start,
+                                    kernel->correlationId});
     }
     pthread_mutex_unlock(&lock);
     free(buffer);
@@ -55,20 +55,14 @@ bool activity_start(struct error *error) {
 
 void activity_flush(void) { driver.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
-static int by_start(const void *a, const void *b) {
-    uint64_t first = ((const struct execution *)a)->start;
-    uint64_t second = ((const struct execution *)b)->start;
-    return (first > second) - (first < second);
-}
-
 struct executions activity_take(void) {
-    activity_flush();
+    driver.cuptiActivityFlushAll(0);
     pthread_mutex_lock(&lock);
     struct executions spare = taken;
     taken = pending;
     pending = spare;
     pending.count = 0;
     pthread_mutex_unlock(&lock);
-    VEC_SORT(&taken, by_start);
+
     return taken;
 }

@@ -9,7 +9,7 @@
 
 struct execution {
     const char *name;
-    uint64_t start, nanoseconds;
+    uint64_t nanoseconds;
     uint32_t correlation; // of the call that launched it
 };
 
@@ -19,7 +19,8 @@ struct executions {
 };
 
 bool activity_start(struct error *error);
-// Asks CUPTI for the records of all kernels that have finished.
+// Makes CUPTI give up its records, finished or not. For when a context is about to end.
 void activity_flush(void);
-// Gives the executions since the last call, in order of start. They hold until the next call.
+// Gives the finished executions that CUPTI has delivered since the last call, or will now. They
+// hold until the next call.
 struct executions activity_take(void);

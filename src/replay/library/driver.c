@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 struct driver driver;
+uint32_t driver_correlation;
 
 static struct {
     sem_t posted, done;

@@ -14,11 +14,11 @@
     X(cuCtxSynchronize) \
     X(cuFuncGetAttribute) \
     X(cuFuncGetModule) \
-    X(cuFuncSetAttribute) X(cuGetErrorName) X(cuKernelGetFunction) X(cuLaunchKernelEx) \
-        X(cuMemAlloc) X(cuMemcpyAsync) X(cuMemFree) X(cuMemsetD8Async) X(cuModuleGetFunction) \
-            X(cuModuleGetGlobal) X(cuModuleLoad) X(cuModuleLoadData) X(cuModuleUnload) \
-                X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy) \
-                    X(cuStreamSynchronize)
+    X(cuFuncSetAttribute) \
+    X(cuGetErrorName) X(cuKernelGetFunction) X(cuLaunchKernelEx) X(cuMemAlloc) X(cuMemcpyAsync) \
+        X(cuMemFree) X(cuMemsetD8Async) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
+            X(cuModuleLoad) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttribute) \
+                X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize)
 #define CUPTI_FUNCTIONS(X) \
     X(cuptiActivityEnable) \
     X(cuptiActivityFlushAll) \
@@ -44,3 +44,5 @@ bool cupti_check(CUptiResult result, const char *name, struct error *error);
 // with `context` current, while the caller waits. One call at a time.
 void driver_run(CUcontext context, void (*work)(void *argument), void *argument);
 bool driver_thread_is_ours(void);
+// CUPTI's number for the latest call on our thread, while it reports all calls.
+extern uint32_t driver_correlation;

@@ -16,7 +16,11 @@ static pid_t watched_pid; // 0 once the record is written; a forked child has an
 static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                              const void *call) {
     (void)unused;
-    if (domain != CUPTI_CB_DOMAIN_DRIVER_API || driver_thread_is_ours()) return;
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
+    if (driver_thread_is_ours()) {
+        driver_correlation = ((const CUpti_CallbackData *)call)->correlationId;
+        return;
+    }
     pthread_mutex_lock(&lock);
     if (watched_pid) hooks_dispatch(&program, id, call);
     pthread_mutex_unlock(&lock);

@@ -8,6 +8,7 @@
 
 // Pinned memory is slow to copy, so a large block counts only once a kernel has been given it.
 enum { SMALL_PINNED_BLOCK = 1 << 20 };
+enum { MOST_FLUSHES = 200 };
 
 // Kernels shorter than this are sensitive to what a restore leaves in the cache.
 static const double short_kernel_nanoseconds = 2e6;
@@ -40,6 +41,7 @@ struct session {
     bool repeatable; // running it again on its own output does the same work and gives the same
                      // result
     VEC(struct candidate) candidates;
+    VEC(uint32_t) launched; // the correlation numbers of launches not yet timed
 };
 
 static bool find_own_function(struct session *session, struct error *error) {
@@ -97,8 +99,11 @@ static void list_regions(struct session *session) {
 
 static bool launch_once(struct session *session, const struct candidate *candidate,
                         struct error *error) {
-    return CUDA(error, cuLaunchKernelEx, &session->config, candidate->function,
-                session->launch->arguments, session->launch->extra);
+    if (!CUDA(error, cuLaunchKernelEx, &session->config, candidate->function,
+              session->launch->arguments, session->launch->extra))
+        return false;
+    VEC_PUSH(&session->arena, &session->launched, driver_correlation);
+    return true;
 }
 
 // One launch from the saved memory. The candidate's own variables are filled before and read back
@@ -120,15 +125,24 @@ static bool launch_afresh(struct session *session, const struct candidate *candi
     return true;
 }
 
-// The times of the last `count` launches of the kernel.
+// The times of the last `count` launches. CUPTI may complete a record a little after its kernel.
 static bool take_times(struct session *session, double *times, size_t count, struct error *error) {
-    if (!CUDA(error, cuStreamSynchronize, session->snapshot.stream)) return false;
-    struct executions executions = activity_take();
-    for (size_t i = executions.count; i-- > 0 && count > 0;) {
-        if (text_equal(executions.items[i].name, session->launch->symbol))
-            times[--count] = (double)executions.items[i].nanoseconds;
+    const uint32_t *wanted = session->launched.items + session->launched.count - count;
+    size_t missing = count;
+    session->launched.count = 0;
+    for (int attempt = 0; missing && attempt < MOST_FLUSHES; attempt++) {
+        if (attempt) usleep(1000);
+        if (!driver_check(driver.cuCtxSynchronize(), "the launch", error)) return false;
+        struct executions executions = activity_take();
+        VEC_EACH (execution, &executions) {
+            for (size_t i = 0; i < count; i++) {
+                if (wanted[i] != execution->correlation) continue;
+                times[i] = (double)execution->nanoseconds;
+                missing--;
+            }
+        }
     }
-    return count == 0 || error_set(error, "CUPTI did not time every launch");
+    return !missing || error_set(error, "CUPTI did not time %zu of %zu launches", missing, count);
 }
 
 static bool run_and_compare(struct session *session, const struct candidate *candidate,
