@@ -107,3 +107,6 @@ END
 
 # Files may be dated only to the tick of a coarse clock, so a change must wait for the next.
 next_tick() { sleep 0.05; }
+
+# holds_code_for FILE sm_NN: it holds machine code for this architecture and for no other.
+holds_code_for() { equals "$(python3 "$ROOT/tests/tools/machine_code.py" "$1")" "$2"; }

@@ -5,7 +5,9 @@ load project
 @test "the native file builds for the card, unoptimised by Meson's default" {
     write_program one.cu
     printf "project('sample', 'cuda')\nexecutable('app', 'one.cu')\n" >meson.build
-    echo 'flags = -DVALUE=1' >.nvcctune
+    # Meson runs a trial program, which needs a whole driver or none.
+    unset LD_LIBRARY_PATH
+    printf 'profile = h100\nflags = -DVALUE=1\n' >.nvcctune
     run -0 meson setup build --native-file "$WRAPPERS/meson.ini"
     contains "$output" "nvcc-tuned (nvcc $(toolkit_version)"
     ninja -C build

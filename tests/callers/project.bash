@@ -25,11 +25,6 @@ int main() {
 END
 }
 
-# The program holds linked machine code for this architecture and for no other.
-holds_code_for() {
-    equals "$(grep -aoE 'arch sm_[0-9]+' "$1" | sort -u)" "arch $2"
-}
-
 # stays_fresh PROGRAM BUILD...: after each change to what steers the build, BUILD gives the new
 # code. It needs a built project whose .nvcctune names profile.yaml, and that has no lock file.
 stays_fresh() {

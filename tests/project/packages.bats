@@ -9,7 +9,7 @@ does_its_job() {
     echo 'flags = -DVALUE=7' >.nvcctune
     "$1/share/nvcc-tuned/wrappers/bin/nvcc" k.cu -o app
     equals "$(./app)" 7
-    grep -aq 'arch sm_90' app
+    holds_code_for app sm_90
     run -0 "$1/bin/nvcc-tuned" --tuned-doctor
     contains "$output" "$1/share/nvcc-tuned/profiles/h100.yaml"
     lacks "$output" "$BUILD_DIR"

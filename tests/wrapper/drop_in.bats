@@ -19,7 +19,7 @@ write_fake_nvcc() {
     run -0 nvcc-tuned k.cu -o app
     equals "$output" ''
     equals "$(./app)" 0
-    grep -aq 'arch sm_90' app
+    holds_code_for app sm_90
 }
 
 @test "failures have nvcc's own status and message" {
