@@ -28,6 +28,19 @@ static void show_machine(struct arena *arena, const struct plan *plan) {
     printf(ROW "%s\n", "cache", cache ? cache : "none can be written; set XDG_CACHE_HOME");
 }
 
+// A program needs a driver of at least its toolkit's major version.
+static bool check_driver(const struct plan *plan, struct error *error) {
+    long driver = plan->cards.driver;
+    long needed = strtol(plan->toolkit.version, NULL, 10);
+    if (!plan->cards.list.count || !driver) return true;
+    printf(ROW "runs CUDA %ld.%ld\n", "driver", driver / 1000, driver % 1000 / 10);
+    if (driver / 1000 >= needed) return true;
+    error_format(error, "programs built with CUDA %s will not start on this driver",
+                 plan->toolkit.version);
+    return error_hint(error, "update the driver, or set CUDA_HOME to a CUDA %ld toolkit",
+                      driver / 1000);
+}
+
 static void show_settings(const struct plan *plan) {
     VEC_EACH (path, &plan->watched) printf(ROW "%s\n", "reads", *path);
     if (!plan->settings.values[KEY_PROFILE].value)
@@ -68,8 +81,9 @@ int command_doctor(struct arena *arena, const struct strvec *words) {
     print_lines(&plan.notices);
     show_machine(arena, &plan);
     show_settings(&plan);
+    bool driver_suits = check_driver(&plan, &error);
     fflush(stdout);
-    if (!try_compiling(arena, &plan, &error)) return print_error(&error);
+    if (!driver_suits || !try_compiling(arena, &plan, &error)) return print_error(&error);
     printf(ROW "a small program compiles and links\n", "check");
     return EXIT_SUCCESS;
 }

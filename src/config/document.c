@@ -5,8 +5,13 @@
 
 #include <yaml.h>
 
-// An alias shares its anchor's children, but a reader still walks them once for each use.
-enum { DEPTH_LIMIT = 16, ALIAS_LIMIT = 100 };
+// An alias shares its anchor's children, but a reader walks them for each use, so they count again.
+enum { DEPTH_LIMIT = 16, NODE_LIMIT = 1000000 };
+
+struct anchor {
+    struct node node;
+    size_t size; // in nodes
+};
 
 struct builder {
     struct arena *arena;
@@ -14,7 +19,7 @@ struct builder {
     yaml_parser_t parser;
     yaml_event_t event;
     struct map anchors;
-    size_t aliases;
+    size_t nodes;
     struct error *error;
 };
 
@@ -38,15 +43,21 @@ static bool refuse(struct builder *builder, const struct node *node, const char 
     return node_blame(node, builder->error);
 }
 
+static bool count_nodes(struct builder *builder, const struct node *node, size_t count) {
+    builder->nodes += count;
+    return builder->nodes <= NODE_LIMIT ||
+           refuse(builder, node,
+                  arena_printf(builder->arena,
+                               "more values than the limit of %d, with aliases written out",
+                               NODE_LIMIT));
+}
+
 static bool read_alias(struct builder *builder, struct node *node) {
-    if (++builder->aliases > ALIAS_LIMIT)
-        return refuse(
-            builder, node,
-            arena_printf(builder->arena, "more aliases than the limit of %d", ALIAS_LIMIT));
-    const struct node *anchor =
+    const struct anchor *anchor =
         map_get_text(&builder->anchors, (const char *)builder->event.data.alias.anchor);
     if (!anchor) return refuse(builder, node, "this alias has no complete anchor before it");
-    *node = *anchor;
+    if (!count_nodes(builder, node, anchor->size)) return false;
+    *node = anchor->node;
     return true;
 }
 
@@ -91,10 +102,14 @@ static bool read_node(struct builder *builder, struct node *node, int depth) {
         node->kind = NODE_MAP;
     }
     const char *name = anchor ? arena_strdup(builder->arena, (const char *)anchor) : NULL;
-    if (node->kind != NODE_TEXT && !read_children(builder, node, depth + 1)) return false;
+    size_t before = builder->nodes;
+    if (!count_nodes(builder, node, 1) ||
+        (node->kind != NODE_TEXT && !read_children(builder, node, depth + 1)))
+        return false;
     if (name)
         map_put_text(builder->arena, &builder->anchors, name,
-                     arena_copy(builder->arena, node, sizeof *node));
+                     arena_copy(builder->arena, &(struct anchor){*node, builder->nodes - before},
+                                sizeof(struct anchor)));
     return true;
 }
 

@@ -1,4 +1,4 @@
-// A YAML file as a tree, within limits on depth and aliases.
+// A YAML file as a tree, within limits on depth and size.
 #pragma once
 
 #include "base/error.h"

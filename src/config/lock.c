@@ -101,7 +101,9 @@ static bool rewrite(struct arena *arena, const char *path, int fd, const struct 
     if (!had_results && !lock.results.count) return true;
     if (!lock_emit(&lock, &text, error)) return false;
     if (text.length > SIZE_LIMIT) return refuse_size(path, error);
-    return file_replace(path, text.text, text.length, error);
+    // Nor may it pass a limit that would stop it from being read.
+    return lock_parse(arena, path, text.text, text.length, NULL, &lock, error) &&
+           file_replace(path, text.text, text.length, error);
 }
 
 bool lock_update(struct arena *arena, const char *path, const struct lock *changes,

@@ -56,6 +56,8 @@ struct cards cards_find(struct arena *arena) {
         long capability = 0;
         if (fields.count == 2 && text_equal(fields.items[0], "none"))
             cards.absence = fields.items[1];
+        if (fields.count == 2 && text_equal(fields.items[0], "driver"))
+            text_to_long(fields.items[1], &cards.driver);
         if (fields.count == 4 && text_equal(fields.items[0], "card") &&
             text_to_long(fields.items[1], &capability))
             VEC_PUSH(arena, &cards.list,

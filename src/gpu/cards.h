@@ -12,6 +12,7 @@ struct card {
 struct cards {
     VEC(struct card) list; // in CUDA's order, after CUDA_VISIBLE_DEVICES
     const char *absence;   // with no card, why not
+    long driver;           // the newest CUDA that it runs, such as 13000; 0 if unknown
 };
 
 // Asks the driver, in another process, and caches the answer until the machine, the driver or a

@@ -7,6 +7,7 @@
 // CUDA_DEVICE_ORDER. NVML does neither, and numbers cards differently, so it is not used.
 struct driver {
     __typeof__(cuInit) *init;
+    __typeof__(cuDriverGetVersion) *version;
     __typeof__(cuDeviceGetCount) *count;
     __typeof__(cuDeviceGet) *get;
     __typeof__(cuDeviceGetName) *name;
@@ -30,6 +31,7 @@ static bool load(struct driver *driver) {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     if (!library) return false;
     driver->init = dlsym(library, "cuInit");
+    driver->version = dlsym(library, "cuDriverGetVersion");
     driver->count = dlsym(library, "cuDeviceGetCount");
     driver->get = dlsym(library, "cuDeviceGet");
     driver->name = dlsym(library, "cuDeviceGetName");
@@ -68,6 +70,9 @@ bool driver_list_cards(struct strbuf *listing) {
         strbuf_add(listing, "none\tno NVIDIA driver (libcuda.so.1) is installed\n");
         return true;
     }
+    int version = 0;
+    if (driver.version && !driver.version(&version))
+        strbuf_printf(listing, "driver\t%d\n", version);
     int count = 0;
     CUresult code = driver.init(0);
     if (!code) code = driver.count(&count);

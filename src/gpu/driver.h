@@ -4,6 +4,6 @@
 
 #include "base/text.h"
 
-// Writes "card\tCAPABILITY\tUUID\tNAME" for each card, or "none\tREASON". Returns false if the
-// reason may pass, so that asking again is worthwhile.
+// Writes "driver\tVERSION", then "card\tCAPABILITY\tUUID\tNAME" for each card, or "none\tREASON".
+// Returns false if the reason may pass, so that asking again is worthwhile.
 bool driver_list_cards(struct strbuf *listing);

@@ -56,6 +56,12 @@ CUresult cuInit(unsigned flags) {
     return visible_count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
 }
 
+CUresult cuDriverGetVersion(int *driverVersion) {
+    const char *version = getenv("FAKE_DRIVER_VERSION");
+    *driverVersion = version ? number(version) : 13000;
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetCount(int *count) {
     *count = visible_count;
     return CUDA_SUCCESS;

@@ -139,6 +139,9 @@ write_fake_nvcc() {
     contains "$output" 'compiles and links'
     run -1 nvcc-tuned --tuned-doctor --tuned-flags=-ccbin=/absent
     contains "$output" 'building a small program'
+    use_cards "$H100:90"
+    FAKE_DRIVER_VERSION=11080 run -1 nvcc-tuned --tuned-doctor
+    contains "$output" 'update the driver, or set CUDA_HOME to a CUDA 11 toolkit'
 }
 
 @test "a misspelt option of ours names the nearest" {

@@ -6,7 +6,7 @@ setup() {
     common_setup
     resolved -c k.cu
     # ASan reserves terabytes of address space, so the cap would stop it from starting.
-    grep -q 'NVCC_TUNED_SANITIZE:BOOL=ON' "$BUILD_DIR/CMakeCache.txt" || ulimit -v 200000
+    grep -q 'NVCC_TUNED_SANITIZE:BOOL=ON' "$BUILD_DIR/CMakeCache.txt" || ulimit -v 400000
 }
 
 @test "oversized files" {
@@ -25,7 +25,10 @@ setup() {
     refuses 'nested deeper than the limit of 16' -c k.cu --tuned-profile=p.yaml
     echo 'a0: &a0 [x, x]' >p.yaml
     for i in {1..60}; do echo "a$i: &a$i [*a$((i - 1)), *a$((i - 1))]"; done >>p.yaml
-    refuses 'more aliases than the limit of 100' -c k.cu --tuned-profile=p.yaml
+    refuses 'more values than the limit of 1000000' -c k.cu --tuned-profile=p.yaml
+    { printf 'results: [' && yes a, | head -c 20000000; } >.nvcctune.lock
+    run -0 nvcc-tuned --tuned-print -c k.cu
+    contains "$output" 'more values than the limit of 1000000'
 }
 
 @test "profiles that extend in a cycle or too far" {
