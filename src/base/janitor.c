@@ -19,6 +19,20 @@ static volatile sig_atomic_t pipe_to_janitor = -1;
 static pid_t janitor;
 static char scratch[PATH_MAX];
 
+static const char *will_path(void) {
+    static char path[PATH_MAX + sizeof "/will"];
+    snprintf(path, sizeof path, "%s/will", scratch);
+    return path;
+}
+
+static void execute_will(void) {
+    pid_t shell = *scratch && file_exists(will_path()) ? fork() : -1;
+    if (shell > 0) (void)TEMP_FAILURE_RETRY(waitpid(shell, NULL, 0));
+    if (shell != 0) return;
+    execl("/bin/sh", "sh", will_path(), NULL);
+    _exit(EXIT_FAILURE);
+}
+
 static _Noreturn void serve(int requests) {
     struct arena arena = {0};
     VEC(pid_t) children = {0};
@@ -32,6 +46,7 @@ static _Noreturn void serve(int requests) {
         kill(-*child, SIGKILL);
         kill(*child, SIGKILL);
     }
+    execute_will();
     // A dying child may still finish creating a file.
     for (int attempt = 0; attempt < 100 && file_exists(scratch); attempt++) {
         if (attempt) usleep(10000);
@@ -123,3 +138,7 @@ void janitor_watch(pid_t child) {
 }
 
 void janitor_forget(pid_t child) { janitor_watch(-child); }
+
+bool janitor_bequeath(const char *script, struct error *error) {
+    return file_replace(will_path(), script, strlen(script), error);
+}

@@ -13,5 +13,7 @@ bool janitor_start(const char **directory, struct error *error);
 // janitor.
 void janitor_watch(pid_t child);
 void janitor_forget(pid_t child);
+// Has the janitor run a shell script, once the children are dead. It replaces any earlier one.
+bool janitor_bequeath(const char *script, struct error *error);
 // Cleans up now.
 void janitor_finish(void);

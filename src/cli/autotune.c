@@ -4,13 +4,14 @@
 #include "report/progress.h"
 #include "report/tune_json.h"
 #include "report/tune_table.h"
+#include "tune/section.h"
 #include "tune/tune.h"
 
 int autotune_command(struct arena *arena, const struct strvec *words) {
     struct tune_options options;
     struct tune_result result;
     struct error error;
-    bool tuned = tune_options_parse(arena, words, &options, &error) &&
+    bool tuned = section_read_options(arena, words, &options, &error) &&
                  tune(arena, &options, progress_show, &result, &error);
     progress_clear();
     if (!tuned) return print_error(&error);

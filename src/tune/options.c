@@ -51,6 +51,15 @@ static bool read_assumption(const struct reading *reading) {
     return options_of(reading)->assume_restrict = text_equal(reading->value, "restrict");
 }
 
+static bool add_to(const struct reading *reading, struct strvec *list) {
+    strvec_push(reading->arena, list, reading->value);
+    return true;
+}
+
+static bool read_app(const struct reading *reading) {
+    return add_to(reading, &options_of(reading)->apps);
+}
+
 #define MEMBER(name) NULL, offsetof(struct tune_options, name)
 
 const struct own_option tune_option_table[] = {
@@ -58,6 +67,9 @@ const struct own_option tune_option_table[] = {
      "REL or REL,ABS, such as 1e-5 or 1e-4,1e-6", read_tolerance, 0},
     {"--assume restrict", "vouch that pointer arguments never alias", "\"restrict\"",
      read_assumption, 0},
+    {"--build COMMAND", "build a project with this", "a shell command", MEMBER(build)},
+    {"--app COMMAND", "run the project with this; several make one workload", "a shell command",
+     read_app, 0},
     {"--budget TIME", "stop searching after this long", "a time such as 30s or 5m", read_budget, 0},
     {"--jobs N", "compile this many candidates at once", "a number from 1 to 1024", read_jobs, 0},
     {"--device N", "tune on this card", "a card's number, from 0", read_device, 0},
@@ -72,6 +84,11 @@ const struct own_option tune_option_table[] = {
 bool tune_options_parse(struct arena *arena, const struct strvec *words,
                         struct tune_options *options, struct error *error) {
     *options = (struct tune_options){.jobs = (long)process_cpu_count(), .device = -1};
+    return tune_options_add(arena, words, options, error);
+}
+
+bool tune_options_add(struct arena *arena, const struct strvec *words, struct tune_options *options,
+                      struct error *error) {
     return own_options_read(arena, tune_option_table, "--autotune", words, options, &options->words,
                             &options->arguments, error);
 }

@@ -7,6 +7,8 @@
 struct tune_options {
     struct strvec words;     // files, nvcc flags and --tuned-* settings
     struct strvec arguments; // for the program
+    const char *build;
+    struct strvec apps, launches;
     struct tolerance tolerance;
     const char *tolerance_text; // "REL,ABS", or NULL for identical bits
     double budget;              // seconds for the whole tuning; 0 if not given
@@ -23,3 +25,6 @@ extern const struct own_option tune_option_table[];
 // `words` has no argv[0].
 bool tune_options_parse(struct arena *arena, const struct strvec *words,
                         struct tune_options *options, struct error *error);
+// Lays more words over options that have been parsed.
+bool tune_options_add(struct arena *arena, const struct strvec *words, struct tune_options *options,
+                      struct error *error);

@@ -5,13 +5,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The user's words, building `output` and leaving nothing else behind.
-static struct strvec words_for(struct tuner *tuner, const char *output) {
-    struct nvcc_args args = nvcc_args_parse(tuner->arena, &tuner->options->words);
+struct strvec program_words(struct tuner *tuner, const struct strvec *given, const char *output) {
+    struct nvcc_args args = nvcc_args_parse(tuner->arena, given);
     struct strvec words =
         nvcc_args_without(tuner->arena, &args, "-o", "-odir", "-run", "-v", "-keep", "-keep-dir",
                           "-save-temps", "-MD", "-MMD", "-MF", "-MT", "-MP", NULL);
-    strvec_push_all(tuner->arena, &words, "-o", output, NULL);
+    if (output) strvec_push_all(tuner->arena, &words, "-o", output, NULL);
     return words;
 }
 
@@ -45,7 +44,7 @@ static bool check_plan(const struct plan *plan, struct error *error) {
 static bool prepare(struct tuner *tuner, struct error *error) {
     struct arena *arena = tuner->arena;
     const char *program = tuner_path(tuner, "program", "");
-    struct strvec words = words_for(tuner, program);
+    struct strvec words = program_words(tuner, &tuner->options->words, program);
     struct plan *plan = ARENA_NEW(arena, struct plan, 1);
     struct stages *stages = ARENA_NEW(arena, struct stages, 1);
     strvec_push(arena, &words, "--tuned-results=off");
@@ -64,15 +63,18 @@ static bool prepare(struct tuner *tuner, struct error *error) {
         return job_error(&failed->job, "the baseline does not build: a compiler stage", error);
     set_command(tuner, &tuner->baseline, program);
     VEC_EACH (source, &plan->sources) {
+        VEC_PUSH(arena, &tuner->sources, (struct source){plan, source, NULL});
         if (source->cuda && !tuner_add_unit(tuner, plan, source, stages, error)) return false;
     }
     return true;
 }
 
-static void start_build(struct tuner *tuner, const char *lock, struct build *build) {
+static bool start_build(struct tuner *tuner, const char *lock, struct build *build,
+                        struct error *error) {
+    (void)error;
     struct arena *arena = tuner->arena;
     const char *program = tuner_path(tuner, "program", "");
-    struct strvec words = words_for(tuner, program);
+    struct strvec words = program_words(tuner, &tuner->options->words, program);
     struct command *command = &build->job.command;
     strvec_push(arena, &command->argv, path_installed(arena, "bin/nvcc-tuned"));
     strvec_append(arena, &command->argv, &words);
@@ -82,6 +84,7 @@ static void start_build(struct tuner *tuner, const char *lock, struct build *bui
     strvec_push(arena, &command->environment, arena_printf(arena, "TMPDIR=%s", tuner->scratch));
     set_command(tuner, build, program);
     pool_add(&tuner->pool, &build->job);
+    return true;
 }
 
-const struct subject program_subject = {prepare, start_build};
+const struct subject program_subject = {.prepare = prepare, .start_build = start_build};

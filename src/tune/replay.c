@@ -219,7 +219,9 @@ static void serve_command(struct replay *replay, const struct command *command, 
 static bool run_once(struct replay *replay, struct error *error) {
     struct tuner *tuner = replay->judge.tuner;
     const char *directory = NULL;
-    if (!runner_write_instructions(tuner, RUN_REPLAY, &directory, error)) return false;
+    if (!tuner_activate(tuner, &tuner->baseline, error) ||
+        !runner_write_instructions(tuner, RUN_REPLAY, &directory, error))
+        return false;
     replay->listener = run_socket(directory, true);
     if (replay->listener < 0) return error_errno(error, "cannot make a socket in %s", directory);
     replay->judge.lost = false;

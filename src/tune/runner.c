@@ -148,7 +148,9 @@ static bool read_records(struct tuner *tuner, struct run *run, struct shapes *sh
 static bool run_commands(struct tuner *tuner, struct run_request request, struct run *run,
                          struct job *last, struct error *error) {
     struct strbuf text = strbuf_new(tuner->arena);
-    if (!runner_write_instructions(tuner, request.purpose, &run->directory, error)) return false;
+    if (!tuner_activate(tuner, request.build, error) ||
+        !runner_write_instructions(tuner, request.purpose, &run->directory, error))
+        return false;
     run->compared = request.purpose == RUN_MEASURE && tuner->reference;
     for (size_t i = 0; i < request.build->commands.count && !run->failure; i++) {
         *last = (struct job){

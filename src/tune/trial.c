@@ -4,45 +4,76 @@
 #include "tune/score.h"
 #include "wrap/staged.h"
 
+// The lock's result for a file, which is added if it is new.
+static struct lock_result *result_for(struct tuner *tuner, struct lock *lock,
+                                      const struct plan *plan, const struct plan_source *file) {
+    VEC_EACH (result, &lock->results) {
+        if (text_equal(result->file, file->lock_name)) return result;
+    }
+    VEC_PUSH(
+        tuner->arena, &lock->results,
+        (struct lock_result){.file = file->lock_name,
+                             .gpu = tuner->card->name,
+                             .arch = arena_printf(tuner->arena, "sm_%d", tuner->card->capability),
+                             .toolkit = plan->toolkit.version,
+                             .speedup = 1});
+    return &lock->results.items[lock->results.count - 1];
+}
+
+static struct lock_result *result_for_unit(struct tuner *tuner, struct lock *lock,
+                                           const struct unit *unit) {
+    const char *arch = unit->variants.ptxas->arch;
+    struct lock_result *result = result_for(tuner, lock, unit->plan, unit->source);
+    if (result->code) return result;
+    result->arch = arena_copy(tuner->arena, arch, strspn(arch, "sm_0123456789"));
+    result->code = fingerprint_module(tuner->arena, &unit->variants.baseline);
+    return result;
+}
+
+static void add_candidate(struct tuner *tuner, struct lock_result *result,
+                          const struct candidate *candidate) {
+    if (!candidate || tuner->options->placebo) return;
+    const struct recipe *recipe = &candidate->rewrite.recipe;
+    if (recipe_topics(recipe) & 1U << TOPIC_PRECISION ||
+        score_difference(candidate).deviation != DEVIATION_NONE)
+        result->tolerance = tuner->options->tolerance_text;
+    VEC_PUSH(tuner->arena, &result->kernels,
+             (struct lock_kernel){candidate->kernel->name, candidate->kernel->fingerprint,
+                                  recipe_format(tuner->arena, recipe), candidate->fingerprint,
+                                  fmax(score_speedup(candidate), 0.01)});
+}
+
+static bool needs_file_options(const struct candidate *candidate) {
+    return candidate && recipe_uses_stage(&candidate->rewrite.recipe, IN_PTXAS);
+}
+
 void trial_add(struct tuner *tuner, struct lock *lock, const struct unit *unit,
                const struct candidates *candidates) {
-    struct arena *arena = tuner->arena;
-    const char *arch = unit->variants.ptxas->arch;
-    struct lock_result result = {.file = unit->source->lock_name,
-                                 .gpu = tuner->card->name,
-                                 .toolkit = unit->plan->toolkit.version,
-                                 .speedup = 1,
-                                 .arch = arena_copy(arena, arch, strspn(arch, "sm_0123456789")),
-                                 .code = fingerprint_module(arena, &unit->variants.baseline)};
-    for (size_t i = 0; i < candidates->count && !tuner->options->placebo; i++) {
-        const struct candidate *candidate = candidates->items[i];
-        const struct recipe *recipe = &candidate->rewrite.recipe;
-        if (recipe_topics(recipe) & 1U << TOPIC_PRECISION ||
-            score_difference(candidate).deviation != DEVIATION_NONE)
-            result.tolerance = tuner->options->tolerance_text;
-        VEC_PUSH(arena, &result.kernels,
-                 (struct lock_kernel){candidate->kernel->name, candidate->kernel->fingerprint,
-                                      recipe_format(arena, recipe), candidate->fingerprint,
-                                      fmax(score_speedup(candidate), 0.01)});
+    result_for_unit(tuner, lock, unit);
+    VEC_EACH (candidate, candidates) {
+        add_candidate(tuner, result_for_unit(tuner, lock, unit), *candidate);
+        VEC_EACH (other, &tuner->kernels) {
+            if ((*other)->leader == (*candidate)->kernel && !needs_file_options(*candidate))
+                add_candidate(tuner, result_for_unit(tuner, lock, (*other)->unit), *candidate);
+        }
     }
-    VEC_PUSH(arena, &lock->results, result);
 }
 
 void trial_add_chosen(struct tuner *tuner, struct lock *lock, const struct unit *unit) {
-    struct candidates chosen = {0};
-    VEC_EACH (kernel, &unit->kernels) {
-        if ((*kernel)->chosen) VEC_PUSH(tuner->arena, &chosen, (*kernel)->chosen);
-        if ((*kernel)->fallback) VEC_PUSH(tuner->arena, &chosen, (*kernel)->fallback);
+    struct lock_result *result = result_for_unit(tuner, lock, unit);
+    VEC_EACH (each, &unit->kernels) {
+        const struct kernel *kernel = (*each)->leader ? (*each)->leader : *each;
+        if (kernel == *each || !needs_file_options(kernel->chosen))
+            add_candidate(tuner, result, kernel->chosen);
+        add_candidate(tuner, result, kernel->fallback);
     }
-    trial_add(tuner, lock, unit, &chosen);
 }
 
 bool trial_start_build(struct tuner *tuner, const struct lock *lock, struct build *build,
                        struct error *error) {
     const char *path = tuner_path(tuner, "trial", ".lock");
-    if (!lock_update(tuner->arena, path, lock, error)) return false;
-    tuner->subject->start_build(tuner, path, build);
-    return true;
+    return lock_update(tuner->arena, path, lock, error) &&
+           tuner->subject->start_build(tuner, path, build, error);
 }
 
 bool trial_built(const struct build *build, struct error *error) {

@@ -4,6 +4,7 @@
 #include "base/janitor.h"
 #include "tune/budget.h"
 #include "tune/program.h"
+#include "tune/project/project.h"
 #include "tune/replay.h"
 #include "tune/runner.h"
 #include "tune/search.h"
@@ -22,10 +23,28 @@ static void prefetch(struct tuner *tuner) {
         search_prefetch(tuner, tuner->units.items[i]);
 }
 
-static size_t namesakes(const struct tuner *tuner, const struct kernel *kernel) {
-    size_t count = 0;
-    VEC_EACH (other, &tuner->kernels) count += text_equal((*other)->name, kernel->name);
-    return count;
+// The replay library knows kernels by name, and takes the last of each. Where all files agree on
+// its code, as with a template, that one is searched for them all.
+static void join_namesakes(struct tuner *tuner) {
+    struct map last = {0};
+    VEC_EACH (kernel, &tuner->kernels) map_put_text(tuner->arena, &last, (*kernel)->name, *kernel);
+    VEC_EACH (kernel, &tuner->kernels) {
+        struct kernel *leader = map_get_text(&last, (*kernel)->name);
+        if (leader == *kernel) continue;
+        (*kernel)->leader = leader;
+        (*kernel)->share = 0;
+        // ptxas options would reach the rest of each file.
+        leader->closed_topics |=
+            (*kernel)->closed_topics | 1U << TOPIC_PTXAS_LEVEL | 1U << TOPIC_REGISTER_USAGE;
+    }
+}
+
+static bool is_ambiguous(const struct tuner *tuner, const struct kernel *kernel) {
+    VEC_EACH (other, &tuner->kernels) {
+        if ((*other)->leader == kernel && !text_equal((*other)->fingerprint, kernel->fingerprint))
+            return true;
+    }
+    return false;
 }
 
 static size_t busier_kernels(const struct tuner *tuner, size_t index) {
@@ -41,10 +60,10 @@ static void plan_kernel(struct tuner *tuner, size_t index, const struct shapes *
     struct kernel *kernel = tuner->kernels.items[index];
     const char *blind = tuner->baselines.items[0]->blind;
     VEC_EACH (shape, shapes) kernel->cooperative |= shape->time.cooperative;
-    kernel->hot = (blind || kernel->share >= least_hot_share) &&
+    kernel->hot = !kernel->leader && (blind || kernel->share >= least_hot_share) &&
                   busier_kernels(tuner, index) < MOST_HOT_KERNELS;
-    if (kernel->hot && namesakes(tuner, kernel) > 1) {
-        tuner_note(tuner, "%s was left alone: several files have a kernel of that name",
+    if (kernel->hot && is_ambiguous(tuner, kernel)) {
+        tuner_note(tuner, "%s was left alone: several files have different kernels of that name",
                    kernel_title(tuner->arena, kernel));
         kernel->hot = false;
     }
@@ -73,6 +92,7 @@ static bool record(struct tuner *tuner, struct error *error) {
         (*kernel)->share = run->blind
                                ? 1 / (double)tuner->kernels.count
                                : run_kernel_seconds(run, (*kernel)->name) / run->kernel_seconds;
+    join_namesakes(tuner);
     bool any = false;
     for (size_t i = 0; i < tuner->kernels.count; i++) {
         plan_kernel(tuner, i, &shapes[i]);
@@ -119,7 +139,8 @@ bool tune(struct arena *arena, const struct tune_options *options,
     *tuner = (struct tuner){.arena = arena,
                             .options = options,
                             .on_progress = on_progress,
-                            .subject = &program_subject,
+                            .subject = options->build || options->apps.count ? &project_subject
+                                                                             : &program_subject,
                             .pool = {.arena = arena, .width = (size_t)options->jobs},
                             .started = clock_seconds()};
     *result = (struct tune_result){0};
@@ -135,7 +156,8 @@ bool tune(struct arena *arena, const struct tune_options *options,
     VEC_EACH (unit, &tuner->units) variants_cancel(&(*unit)->variants);
     struct confirmation confirmation;
     if (!confirm_choice(tuner, &confirmation, error) ||
-        (saves && !save(tuner, &confirmation, result, error)))
+        (saves && !save(tuner, &confirmation, result, error)) ||
+        (tuner->subject->finish && !tuner->subject->finish(tuner, error)))
         return false;
     summary_fill(tuner, &confirmation, result);
     return true;

@@ -87,6 +87,16 @@ static const struct stage *stage_for_card(struct tuner *tuner, const struct stag
     return ptxas;
 }
 
+bool tuner_stage_is_needed(struct tuner *tuner, const struct stages *stages,
+                           const struct stage *cicc) {
+    const struct stage *ptxas = stage_for_card(tuner, stages, cicc->source);
+    return ptxas && ptxas->producer == cicc;
+}
+
+bool tuner_activate(struct tuner *tuner, const struct build *build, struct error *error) {
+    return !tuner->subject->activate || tuner->subject->activate(tuner, build, error);
+}
+
 bool tuner_add_unit(struct tuner *tuner, const struct plan *plan, const struct plan_source *source,
                     const struct stages *stages, struct error *error) {
     struct unit *unit = ARENA_NEW(tuner->arena, struct unit, 1);

@@ -7,6 +7,18 @@
 #include "tune/stats.h"
 #include "wrap/variants.h"
 
+// A file of the workload, with or without kernels.
+struct source {
+    const struct plan *plan;
+    const struct plan_source *file;
+    const char *directory; // where its command runs; NULL for ours
+};
+
+struct sources {
+    struct source *items;
+    size_t count, capacity;
+};
+
 // One source file, compiled for the card.
 struct unit {
     const struct plan *plan;
@@ -27,6 +39,7 @@ struct measurement {
 struct build {
     struct job job; // unused for the baseline
     VEC(struct command) commands;
+    struct image *image; // of a project
 };
 
 // Machine code. Several candidates may come to the same.
@@ -73,6 +86,8 @@ struct kernel {
     struct usage usage;
     const char *fingerprint;
 
+    struct kernel *leader; // the same kernel in another file, which is searched in its place
+
     double share; // of the workload's kernel time
     struct shape_plan plan;
     bool cooperative;
@@ -108,6 +123,9 @@ struct tuner {
     const struct plan *plan; // where the card, the toolkit and the profile come from
     const struct card *card;
     const struct subject *subject;
+    void *state; // the subject's own
+    struct sources sources;
+    struct strvec flags; // for whole files: macros and host options
     VEC(struct unit *) units;
     VEC(struct kernel *) kernels;
     struct build baseline;
@@ -126,10 +144,16 @@ struct tuner {
 
 // What is being tuned: how to build it, without and with results.
 struct subject {
-    // Fills the tuner's plan, card, units and baseline.
+    // Fills the tuner's plan, card, sources, units and baseline, the last two with its flags.
     bool (*prepare)(struct tuner *tuner, struct error *error);
     // Queues a build through the ordinary wrapper, with `lock` in place of every lock file.
-    void (*start_build)(struct tuner *tuner, const char *lock, struct build *build);
+    bool (*start_build)(struct tuner *tuner, const char *lock, struct build *build,
+                        struct error *error);
+
+    // Only where builds take each other's place, and so happen one at a time: puts one in place to
+    // run, and leaves the place as an ordinary build would.
+    bool (*activate)(struct tuner *tuner, const struct build *build, struct error *error);
+    bool (*finish)(struct tuner *tuner, struct error *error);
 };
 
 // A new name in the temporary directory.
@@ -138,6 +162,11 @@ void tuner_note(struct tuner *tuner, const char *format, ...) PRINTF_LIKE(2, 3);
 void tuner_report(const struct tuner *tuner, const char *step, double seconds_left);
 // Makes `plan` the tuner's, and picks the card.
 bool tuner_adopt_plan(struct tuner *tuner, const struct plan *plan, struct error *error);
+// Readies a build to be run.
+bool tuner_activate(struct tuner *tuner, const struct build *build, struct error *error);
+// Whether this cicc stage makes the code that the card runs.
+bool tuner_stage_is_needed(struct tuner *tuner, const struct stages *stages,
+                           const struct stage *cicc);
 // Adds the source's kernels, from a cicc stage that has run.
 bool tuner_add_unit(struct tuner *tuner, const struct plan *plan, const struct plan_source *source,
                     const struct stages *stages, struct error *error);

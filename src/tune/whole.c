@@ -9,6 +9,7 @@ struct whole {
     struct judge judge;  // first, so that a judge is also its whole
     struct error *error; // why the judge is lost
     VEC(struct build *) builds;
+    const struct build *waiting; // made in the user's tree, and not yet run
 };
 
 static size_t builds_under_way(const struct whole *whole) {
@@ -21,12 +22,13 @@ static bool ready(struct judge *judge, struct candidate *candidate) {
     struct whole *whole = (struct whole *)judge;
     struct tuner *tuner = judge->tuner;
     struct code *code = candidate->code;
-    if (!code->build && builds_under_way(whole) < tuner->pool.width) {
+    if (!code->build && !whole->waiting && builds_under_way(whole) < tuner->pool.width) {
         struct lock lock = {0};
         trial_add(tuner, &lock, judge->kernel->unit, &(struct candidates){&candidate, 1, 1});
         code->build = ARENA_NEW(tuner->arena, struct build, 1);
         judge->lost |= !trial_start_build(tuner, &lock, code->build, whole->error);
         if (!judge->lost) VEC_PUSH(tuner->arena, &whole->builds, code->build);
+        if (tuner->subject->activate) whole->waiting = code->build;
     }
     return code->build && (code->build == &tuner->baseline || code->build->job.finished);
 }
@@ -57,6 +59,7 @@ static void check(struct judge *judge, struct candidate *candidate) {
     struct code *code = candidate->code;
     struct error failure;
     double seconds = 0;
+    ((struct whole *)judge)->waiting = NULL;
     if (code->build != &judge->tuner->baseline && !trial_built(code->build, &failure)) {
         code->failure = arena_strdup(judge->tuner->arena, failure.message);
     } else if (run_and_check((struct whole *)judge, code, &seconds)) {

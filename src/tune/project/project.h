@@ -1,0 +1,6 @@
+// The subject of `--autotune --build CMD --app CMD`: a project that is built in the user's tree.
+#pragma once
+
+#include "tune/tuner.h"
+
+extern const struct subject project_subject;
