@@ -3,20 +3,27 @@
 set -eu
 
 build=$1
-tracked() { git ls-files -z -- "$@"; }
+tools=$build/python/bin
+status=0
 
-scripts/check-includes.sh
-tracked '*.c' '*.h' | xargs -0 clang-format --dry-run --Werror
-tracked '*.sh' '*.bash' '*.bats' .ci/run | xargs -0 shellcheck --external-sources
-mandoc -T lint -W warning docs/man/*
+# check PATTERNS COMMAND... runs the command on the tracked files that match, and notes a failure.
+check() {
+    patterns=$1
+    shift
+    echo "$patterns" | xargs git ls-files -z -- | xargs -0 -r -n 16 -P "$(nproc)" "$@" || status=1
+}
 
-if [ ! -x "$build/python/bin/mypy" ]; then
+if [ ! -x "$tools/mypy" ]; then
     python3 -m venv "$build/python"
-    "$build/python/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0
-fi
-tracked '*.py' | xargs -0 -r "$build/python/bin/ruff" check --no-cache
-tracked '*.py' | xargs -0 -r "$build/python/bin/ruff" format --no-cache --check
-tracked '*.py' ':!tests' |
-    xargs -0 -r "$build/python/bin/mypy" --strict --ignore-missing-imports --cache-dir "$build/mypy"
 
-tracked '*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p "$build" --quiet
+fi
+
+scripts/check-includes.sh || status=1
+check '*.c *.h' clang-format --dry-run --Werror
+check '*.sh *.bash *.bats .ci/run' shellcheck --external-sources
+check 'docs/man/*' mandoc -T lint -W warning
+check '*.py' "$tools/ruff" check --no-cache
+check '*.py' "$tools/ruff" format --no-cache --check
+check '*.py :!tests' "$tools/mypy" --strict --ignore-missing-imports --cache-dir /dev/null
+check '*.c' clang-tidy -p "$build" --quiet
+exit $status

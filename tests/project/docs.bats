@@ -41,11 +41,12 @@ blocks() {
 
 @test "each option that the pages give to nvcc-tuned exists" {
     local word known
-    for word in $(cat "$ROOT"/*.md "$ROOT"/docs/*.md | grep -E '^(\$ )?(\S*/)?nvcc-tuned ' |
-        sed -e 's/ -- .*//' -e "s/'[^']*'//g" -e 's/ #.*//' | grep -oE ' --[a-z_-]+' | sort -u); do
+    cat "$ROOT"/*.md "$ROOT"/docs/*.md | grep -E '^(\$ )?(\S*/)?nvcc-tuned ' |
+        sed -e 's/ -- .*//' -e "s/'[^']*'//g" -e 's/ #.*//' | grep -oE ' --[a-z_-]+' | sort -u >options
+    while read -r word; do
         known=$(nvcc-tuned --tuned-complete "$word" 'nvcc-tuned --autotune --explain ')
         contains $'\n'"${known//=/}"$'\n' $'\n'"$word"$'\n'
-    done
+    done <options
     [ -n "$known" ]
 }
 
