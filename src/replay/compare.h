@@ -38,7 +38,7 @@ struct chunk {
     uint32_t size, region, element;
 };
 
-enum chunk_move { CHUNK_SAVE_INITIAL, CHUNK_SAVE_EXPECTED, CHUNK_RESTORE };
+enum chunk_move { CHUNK_SAVE_INITIAL, CHUNK_SAVE_EXPECTED, CHUNK_RESTORE, CHUNK_JITTER };
 
 struct word {
     uint64_t low, high;
@@ -138,7 +138,29 @@ ANYWHERE void *address_as_pointer(uint64_t address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
 }
 
+// Scrambles the low bits of each normal float or double, which moves it by under 1 part in 30,000.
+// Round numbers hide changes in rounding. Doing this twice gives the original back.
+ANYWHERE void chunk_jitter(const struct chunk *chunk, size_t lane, size_t lanes) {
+    uint32_t *narrow = (uint32_t *)address_as_pointer(chunk->live);
+    uint64_t *wide = (uint64_t *)address_as_pointer(chunk->live);
+    size_t size = element_size(chunk->element);
+    for (size_t i = lane; size >= 4 && chunk->live % size == 0 && i < chunk->size / size;
+         i += lanes) {
+        uint64_t noise = (chunk->live + i + 1) * 0x9E3779B97F4A7C15ULL;
+        uint64_t exponent = size == 4 ? narrow[i] >> 23 & 0xFF : wide[i] >> 52 & 0x7FF;
+        if (exponent == 0 || exponent == (size == 4 ? 0xFF : 0x7FF)) continue;
+        if (size == 4)
+            narrow[i] ^= (uint32_t)(noise >> 56);
+        else
+            wide[i] ^= noise >> 27;
+    }
+}
+
 ANYWHERE void chunk_copy(const struct chunk *chunk, uint32_t move, size_t lane, size_t lanes) {
+    if (move == CHUNK_JITTER) {
+        chunk_jitter(chunk, lane, lanes);
+        return;
+    }
     uint64_t saved = move == CHUNK_SAVE_EXPECTED ? chunk->expected : chunk->initial;
     void *to = address_as_pointer(move == CHUNK_RESTORE ? chunk->live : saved);
     const void *from = address_as_pointer(move == CHUNK_RESTORE ? saved : chunk->live);

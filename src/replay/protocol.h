@@ -99,6 +99,7 @@ struct output {
 
 struct begin {
     bool may_repeat; // the kernel may be tried on its own output
+    bool jittered;   // see chunk_jitter
 };
 
 struct begun {

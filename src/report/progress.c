@@ -4,6 +4,7 @@
 
 static const double redraw_seconds = 0.1;
 static const double piped_seconds = 10;
+static const double piped_step_seconds = 0.5;
 
 static uint64_t shown_step;
 static double shown_at;
@@ -11,8 +12,9 @@ static double shown_at;
 void progress_show(const struct progress *progress) {
     bool redraws = terminal_is_interactive(stderr);
     uint64_t step = hash_text(0, progress->step);
-    if (step == shown_step &&
-        clock_seconds() - shown_at < (redraws ? redraw_seconds : piped_seconds))
+    double pause = step == shown_step ? piped_seconds : piped_step_seconds;
+    if (shown_step &&
+        clock_seconds() - shown_at < (redraws ? redraw_seconds * (step == shown_step) : pause))
         return;
     shown_step = step;
     shown_at = clock_seconds();

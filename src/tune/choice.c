@@ -3,7 +3,6 @@
 #include "tune/candidates.h"
 #include "tune/score.h"
 
-static const double least_merit = 1.005;
 // ptxas options also reach the kernels that were never timed, so then they must gain this much.
 static const double margin_over_untimed_kernels = 1.03;
 
@@ -75,7 +74,7 @@ static struct recipe choose_options(struct tuner *tuner, const struct unit *unit
 }
 
 static struct candidate *gaining(struct candidate *candidate) {
-    return candidate && score_merit(candidate) >= least_merit ? candidate : NULL;
+    return candidate && score_is_gain(candidate) ? candidate : NULL;
 }
 
 // The recipe for when the ptxas options no longer hold is not run in the final binary, so it may

@@ -3,6 +3,7 @@
 #include "tune/budget.h"
 #include "tune/candidates.h"
 #include "tune/runner.h"
+#include "tune/score.h"
 
 #include <sys/param.h>
 #include <sys/socket.h>
@@ -106,7 +107,7 @@ static void check(struct judge *judge, struct candidate *candidate) {
     double nanoseconds = 0;
     if (!load(replay, candidate->code, &nanoseconds)) return;
     // A short kernel's first launch finds the caches cold.
-    if (repeats_for(replay) > 1 &&
+    if (repeats_for(replay) > 1 && judge->kernel->plan.stops.items[judge->stop].weight > 0 &&
         !time_entrants(judge, &(struct entrant){candidate, NULL}, 1, &nanoseconds))
         candidate->code->failure = "it failed when launched again";
     else
@@ -125,8 +126,9 @@ static const char *begin(struct replay *replay) {
     struct ptx_items closure =
         ptx_closure(judge->tuner->arena, &kernel->unit->variants.baseline, kernel->item);
     // A counter that is not reset may index past its buffer.
-    struct begin request = {!ptx_uses(&closure, "atom") &&
-                            !map_get_text(&replay->careful, kernel->name)};
+    struct begin request = {.jittered = kernel->plan.stops.items[judge->stop].jittered};
+    request.may_repeat = !request.jittered && !ptx_uses(&closure, "atom") &&
+                         !map_get_text(&replay->careful, kernel->name);
     struct message reply;
     if (!ask(replay, MESSAGE_BEGIN, &request, sizeof request, runner_patience(judge->tuner),
              &reply)) {
@@ -162,6 +164,15 @@ static void abandon(struct kernel *kernel, size_t stop, const char *why) {
         kernel->stops[stop] = STOP_ABANDONED;
 }
 
+// With nothing to gain, other launches are not worth reaching.
+static void skip_if_hopeless(struct tuner *tuner, struct kernel *kernel) {
+    struct candidates best = score_best(tuner->arena, kernel, (struct demand){.proven = true}, 1);
+    for (size_t stop = 1;
+         !(best.count && score_is_gain(best.items[0])) && stop < kernel->plan.stops.count; stop++) {
+        if (!kernel->plan.stops.items[stop].jittered) kernel->stops[stop] = STOP_ABANDONED;
+    }
+}
+
 static void serve(struct replay *replay) {
     struct judge *judge = &replay->judge;
     struct message arrival;
@@ -174,12 +185,16 @@ static void serve(struct replay *replay) {
     replay->session++;
     // Finalists come from the first stop. One that the program reaches earlier waits for the next
     // run.
-    if (judge->stop > 0 && judge->kernel->stops[0] != STOP_SERVED) return;
+    if (judge->kernel->stops[judge->stop] != STOP_PENDING ||
+        (judge->stop > 0 && judge->kernel->stops[0] != STOP_SERVED))
+        return;
     const char *why = begin(replay);
     if (why)
         abandon(judge->kernel, judge->stop, why);
     else if (!judge->lost)
         budget_spend(judge);
+    if (judge->stop == 0 && judge->kernel->stops[0] == STOP_SERVED)
+        skip_if_hopeless(judge->tuner, judge->kernel);
 }
 
 static bool is_pending(const struct kernel *kernel, size_t stop) {

@@ -1,6 +1,7 @@
 #include "tune/score.h"
 
 static const double costliest_miss = 1.02;
+static const double least_merit = 1.005;
 
 // What each complication must earn.
 static const double price_of_a_knob = 0.002;
@@ -58,6 +59,10 @@ double score_merit(const struct candidate *candidate) {
     if (recipe_uses_stage(recipe, IN_PTXAS)) price += price_of_file_options;
     if (recipe_topics(recipe) & TOPICS_THAT_CHANGE_RESULTS) price += price_of_changed_results;
     return score_speedup(candidate) * (1 - price);
+}
+
+bool score_is_gain(const struct candidate *candidate) {
+    return score_merit(candidate) >= least_merit;
 }
 
 static bool is_proven(const struct candidate *candidate) {

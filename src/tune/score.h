@@ -14,6 +14,9 @@ bool score_misses_badly(const struct candidate *candidate);
 // The speed-up, less a little for each complication, so that a tie goes to the simpler recipe.
 double score_merit(const struct candidate *candidate);
 
+// Whether its merit is enough to prefer it to the baseline.
+bool score_is_gain(const struct candidate *candidate);
+
 // What a search or a choice insists on, beyond being allowed.
 struct demand {
     const struct recipe *options; // these ptxas options; NULL for any

@@ -9,7 +9,7 @@ enum {
     BEAM = 4,
     FINALISTS = 4,
     CONTENDERS = 10,
-    MISS_ROUNDS = 4,
+    MOST_VETTED = 200,
     SETTLING_ROUNDS = 3,
     FINAL_ROUNDS = 9
 };
@@ -19,6 +19,7 @@ static const double screening_share = 0.4;
 static const double combining_share = 0.75;
 // A change matters, and another generation is worth it, if it gains this.
 static const double noticeable_gain = 1.007;
+static const double close_call = 0.05;
 
 struct search {
     struct judge *judge;
@@ -251,7 +252,7 @@ static void evaluate_and_settle(struct search *search, const struct candidates *
     race_against_baseline(search, &contenders, SETTLING_ROUNDS, false);
 }
 
-// Times the general body of each leader that is specialised. One that fails makes way for another.
+// Times the general body of each candidate that is specialised.
 static void check_misses(struct search *search, const struct candidates *list) {
     struct candidates twins = {0};
     VEC_EACH (candidate, list) {
@@ -263,7 +264,39 @@ static void check_misses(struct search *search, const struct candidates *list) {
         code->miss = twins.items[twins.count - 1];
     }
     evaluate(search, &twins);
+    // Only a close call needs more than the one sample.
+    size_t close = 0;
+    VEC_EACH (twin, &twins) {
+        if (fabs(score_speedup(*twin) - 1) < close_call) twins.items[close++] = *twin;
+    }
+    twins.count = close;
     race_against_baseline(search, &twins, SETTLING_ROUNDS, false);
+}
+
+static int simplest_first(const void *a, const void *b) {
+    const struct candidate *first = *(struct candidate *const *)a;
+    const struct candidate *second = *(struct candidate *const *)b;
+    double gap = (double)recipe_knob_count(&first->rewrite.recipe) -
+                 (double)recipe_knob_count(&second->rewrite.recipe);
+    if (gap == 0) gap = score_merit(second) - score_merit(first);
+    return (gap > 0) - (gap < 0);
+}
+
+// Makes sure that the leaders are cheap on a miss. If the best is not, its near relatives are
+// unlikely to be, so all that are ahead of the best known to pass get their turn.
+static void vet_leaders(struct search *search) {
+    struct arena *arena = search->tuner->arena;
+    struct candidates first = leaders(search, BEAM);
+    check_misses(search, &first);
+    if (!first.count || !score_misses_badly(first.items[0])) return;
+    struct candidates ahead = score_best(arena, search->kernel, (struct demand){0}, MOST_VETTED);
+    size_t count = 0;
+    while (count < ahead.count && ahead.items[count]->rewrite.recipe.guards.count &&
+           !ahead.items[count]->code->miss)
+        count++;
+    ahead.count = count;
+    VEC_SORT(&ahead, simplest_first);
+    check_misses(search, &ahead);
 }
 
 // ptxas options are chosen for the whole file, so each kernel needs a finalist under all the
@@ -302,15 +335,8 @@ static void add_file_options(struct search *search, const struct moves *moves,
 }
 
 static void run_final(struct search *search, const struct moves *moves) {
+    vet_leaders(search);
     struct candidates finalists = leaders(search, FINALISTS);
-    for (size_t round = 0; round < MISS_ROUNDS && may_go_on(search); round++) {
-        struct candidates contenders = leaders(search, FINALISTS << round);
-        check_misses(search, &contenders);
-        bool upset = false;
-        VEC_EACH (finalist, &finalists) upset |= score_misses_badly(*finalist);
-        finalists = leaders(search, FINALISTS);
-        if (!upset) break;
-    }
     add_file_options(search, moves, &finalists);
     check_misses(search, &finalists);
     race_against_baseline(search, &finalists, FINAL_ROUNDS, true);
@@ -346,6 +372,7 @@ void search_explore(struct judge *judge, double seconds) {
         struct candidates list = next_generation(&search, &moves);
         add_all(search.tuner->arena, &list, singles);
         evaluate_and_settle(&search, &list);
+        vet_leaders(&search);
     }
     if (judge->lost) return;
     candidates_abandon(search.tuner, search.kernel);
@@ -366,5 +393,6 @@ void search_verify(struct judge *judge, double seconds) {
         if ((*candidate)->finalist) VEC_PUSH(search.tuner->arena, &finalists, *candidate);
     }
     evaluate(&search, &finalists);
-    race_against_baseline(&search, &finalists, SETTLING_ROUNDS, true);
+    if (judge->kernel->plan.stops.items[judge->stop].weight > 0)
+        race_against_baseline(&search, &finalists, SETTLING_ROUNDS, true);
 }

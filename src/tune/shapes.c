@@ -7,6 +7,8 @@ static const double stable_share = 0.9;
 // The hot groups of launches, each of which gets a body, must together take this share.
 static const double covered_share = 0.6;
 static const double least_group_share = 0.08;
+// A stop with this share of the heaviest one's weight is as good a place to search.
+static const double comparable_weight = 0.5;
 
 // Something that a guard can test.
 struct subject {
@@ -109,7 +111,7 @@ static void add_fact(struct arena *arena, struct guard *guard, const struct subj
 static size_t hot_groups(const struct planner *planner, double *share) {
     size_t count = 0;
     *share = 0;
-    while (count < MIN(planner->groups.count, MOST_STOPS) &&
+    while (count < MIN(planner->groups.count, MOST_BODIES) &&
            (!count || planner->groups.items[count].weight >= least_group_share))
         *share += planner->groups.items[count++].weight;
     return count;
@@ -147,15 +149,25 @@ static void add_guard(struct arena *arena, struct guards *guards, struct guard g
     if (guard.count) VEC_PUSH(arena, guards, guard);
 }
 
+// Folding floats can change how results round, and each further test slows a miss.
+enum scope { INTEGER_ARGUMENTS, ALL_BUT_FLOATS, EVERYTHING };
+
+static bool is_in_scope(const struct subject *subject, const struct shape *shape,
+                        enum scope scope) {
+    if (scope == EVERYTHING || subject->is_float) return scope == EVERYTHING;
+    return scope == ALL_BUT_FLOATS ||
+           (subject->fact.kind == FACT_ARGUMENT && !value_of(subject, shape).is_address);
+}
+
 // With no `bodies`, one guard of the stable values; otherwise one for each of that many groups.
-// Floats are a separate choice, since folding them can change how results round.
-static void add_choice(const struct planner *planner, size_t bodies, bool floats,
+static void add_choice(const struct planner *planner, size_t bodies, enum scope scope,
                        struct shape_plan *plan) {
     struct guards guards = {0};
     for (size_t i = 0; i < MAX(bodies, 1); i++) {
         struct guard guard = {0};
         VEC_EACH (subject, &planner->subjects) {
-            if ((bodies ? subject->used : subject->stable) && (floats || !subject->is_float))
+            if ((bodies ? subject->used : subject->stable) &&
+                is_in_scope(subject, planner->groups.items[i].heaviest, scope))
                 add_fact(planner->arena, &guard, subject, planner->groups.items[i].heaviest);
         }
         add_guard(planner->arena, &guards, guard);
@@ -179,16 +191,43 @@ static const struct shape *other_size(const struct planner *planner, const struc
     return other;
 }
 
-static void add_stops(const struct planner *planner, size_t hot, struct shape_plan *plan) {
+static bool has_floats(const struct usage *usage) {
+    VEC_EACH (used, &usage->fields) {
+        if (used->pointee == ELEMENT_F32 || used->pointee == ELEMENT_F64) return true;
+    }
+    return false;
+}
+
+// The other stops come after the search, so one run serves them all if it is at the earliest.
+static void put_earliest_first(struct shape_plan *plan) {
+    struct planned_stop *first = plan->stops.items;
+    double least = first->weight * comparable_weight;
+    VEC_EACH (stop, &plan->stops) {
+        if (stop->weight < least || stop->shape->time.ordinal >= first->shape->time.ordinal)
+            continue;
+        struct planned_stop later = *first;
+        *first = *stop;
+        *stop = later;
+    }
+}
+
+static void add_stops(const struct planner *planner, const struct usage *usage, size_t hot,
+                      struct shape_plan *plan) {
+    const struct group *groups = planner->groups.items;
     for (size_t i = 0; i < hot; i++)
         VEC_PUSH(planner->arena, &plan->stops,
-                 (struct planned_stop){planner->groups.items[i].heaviest,
-                                       planner->groups.items[i].weight});
-    const struct shape *other = hot == 1 ? other_size(planner, plan->stops.items[0].shape) : NULL;
-    if (!other) return;
-    double weight = plan->stops.items[0].weight * weight_of(planner, other) /
-                    weight_of(planner, plan->stops.items[0].shape);
-    VEC_PUSH(planner->arena, &plan->stops, (struct planned_stop){other, weight});
+                 (struct planned_stop){groups[i].heaviest, groups[i].weight, false});
+    const struct shape *other = hot == 1 ? other_size(planner, groups->heaviest) : NULL;
+    if (other)
+        VEC_PUSH(planner->arena, &plan->stops,
+                 (struct planned_stop){other,
+                                       groups->weight * weight_of(planner, other) /
+                                           weight_of(planner, groups->heaviest),
+                                       false});
+    put_earliest_first(plan);
+    const struct shape *first = plan->stops.items[0].shape;
+    if (has_floats(usage))
+        VEC_PUSH(planner->arena, &plan->stops, (struct planned_stop){first, 0, true});
 }
 
 struct shape_plan shapes_plan(struct arena *arena, const struct usage *usage,
@@ -206,10 +245,10 @@ struct shape_plan shapes_plan(struct arena *arena, const struct usage *usage,
         subject->used = true;
     }
     size_t hot = settle_groups(&planner);
-    add_choice(&planner, hot, false, &plan);
-    add_choice(&planner, hot, true, &plan);
-    if (hot > 1) add_choice(&planner, 0, false, &plan);
-    if (planner.timed) add_stops(&planner, hot, &plan);
+    for (enum scope scope = INTEGER_ARGUMENTS; scope <= EVERYTHING; scope++)
+        add_choice(&planner, hot, scope, &plan);
+    if (hot > 1) add_choice(&planner, 0, ALL_BUT_FLOATS, &plan);
+    if (planner.timed) add_stops(&planner, usage, hot, &plan);
     return plan;
 }
 

@@ -6,7 +6,7 @@
 #include "code/usage.h"
 #include "replay/protocol.h"
 
-enum { MOST_STOPS = 4 };
+enum { MOST_BODIES = 4, MOST_STOPS = MOST_BODIES + 1 };
 
 struct shape {
     struct shape_time time;
@@ -22,11 +22,13 @@ struct shapes {
 struct planned_stop {
     const struct shape *shape;
     double weight; // the share of the kernel's time that it stands for
+    bool jittered; // it repeats the first stop on slightly changed data, and is not timed
 };
 
 struct shape_plan {
-    VEC(struct planned_stop) stops; // heaviest first; none if the kernel only ran in graphs
-    VEC(struct guards) choices;     // the ways to specialise, each with a guard for every body
+    VEC(struct planned_stop)
+        stops;                  // the search is at the first; none if the kernel only ran in graphs
+    VEC(struct guards) choices; // the ways to specialise, each with a guard for every body
 };
 
 struct shape_plan shapes_plan(struct arena *arena, const struct usage *usage,

@@ -179,9 +179,11 @@ static bool check_repeatable(struct session *session, const struct begun *begun,
 static bool begin(struct session *session, const struct message *request, struct strbuf *reply,
                   struct error *error) {
     struct snapshot *snapshot = &session->snapshot;
+    const struct begin *asked = (const void *)request->bytes;
     struct begun begun = {0};
     *snapshot = (struct snapshot){.arena = &session->arena,
-                                  .tolerance = session->instructions->setup.tolerance};
+                                  .tolerance = session->instructions->setup.tolerance,
+                                  .jittered = asked->jittered};
     if (!driver_check(driver.cuCtxSynchronize(), "the program's earlier work", error) ||
         !find_own_function(session, error) ||
         !CUDA(error, cuStreamCreate, &snapshot->stream, CU_STREAM_NON_BLOCKING))
@@ -194,9 +196,9 @@ static bool begin(struct session *session, const struct message *request, struct
         return false;
     begun.wrote = snapshot->written_chunks > 0;
     if (begun.nanoseconds < short_kernel_nanoseconds) {
-        bool may_repeat = ((const struct begin *)(const void *)request->bytes)->may_repeat;
+
         if (!check_stability(session, &begun, error)) return false;
-        if (may_repeat && begun.self.deviation == DEVIATION_NONE &&
+        if (asked->may_repeat && begun.self.deviation == DEVIATION_NONE &&
             !check_repeatable(session, &begun, error))
             return false;
     }
@@ -309,8 +311,7 @@ static bool answer(struct session *session, int socket) {
 
 static void leave(struct session *session) {
     struct error ignored;
-    session->snapshot.strayed = true;
-    if (session->saved) snapshot_restore(&session->snapshot, &ignored);
+    if (session->saved) snapshot_restore_all(&session->snapshot, &ignored);
     if (session->snapshot.stream) {
         driver.cuStreamSynchronize(session->snapshot.stream);
         driver.cuStreamDestroy(session->snapshot.stream);

@@ -27,6 +27,10 @@ static bool move(struct snapshot *snapshot, uint32_t how, unsigned chunks, struc
     return launch(snapshot, snapshot->copy, chunks, (void *[]){&snapshot->chunks, &how}, error);
 }
 
+static bool jitter(struct snapshot *snapshot, struct error *error) {
+    return !snapshot->jittered || move(snapshot, CHUNK_JITTER, snapshot->chunk_count, error);
+}
+
 static bool upload_chunks(struct snapshot *snapshot, struct error *error) {
     struct chunk *chunks = ARENA_NEW(snapshot->arena, struct chunk, snapshot->chunk_count);
     unsigned back = snapshot->chunk_count;
@@ -76,7 +80,7 @@ bool snapshot_save_initial(struct snapshot *snapshot, struct error *error) {
         region->initial = region->expected = next;
         next += padded(region->size);
     }
-    return upload_chunks(snapshot, error) &&
+    return upload_chunks(snapshot, error) && jitter(snapshot, error) &&
            move(snapshot, CHUNK_SAVE_INITIAL, snapshot->chunk_count, error);
 }
 
@@ -124,6 +128,10 @@ bool snapshot_restore(struct snapshot *snapshot, struct error *error) {
     unsigned chunks = snapshot->strayed ? snapshot->chunk_count : snapshot->written_chunks;
     snapshot->strayed = false;
     return move(snapshot, CHUNK_RESTORE, chunks, error);
+}
+
+bool snapshot_restore_all(struct snapshot *snapshot, struct error *error) {
+    return move(snapshot, CHUNK_RESTORE, snapshot->chunk_count, error) && jitter(snapshot, error);
 }
 
 void snapshot_release(struct snapshot *snapshot) {

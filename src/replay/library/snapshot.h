@@ -18,6 +18,7 @@ struct snapshot {
     struct arena *arena;
     CUstream stream;
     struct tolerance tolerance;
+    bool jittered; // work on slightly changed floating-point data
     VEC(struct region) regions;
 
     CUmodule module;
@@ -32,6 +33,8 @@ bool snapshot_save_initial(struct snapshot *snapshot, struct error *error);
 // After the baseline has run: finds what it wrote, and keeps that as the answer.
 bool snapshot_save_expected(struct snapshot *snapshot, struct error *error);
 bool snapshot_restore(struct snapshot *snapshot, struct error *error);
+// Leaves the program's memory as it was found.
+bool snapshot_restore_all(struct snapshot *snapshot, struct error *error);
 // Compares all regions with the answer. `total` leaves out the unstable ones.
 bool snapshot_compare(struct snapshot *snapshot, struct difference *total, struct error *error);
 void snapshot_release(struct snapshot *snapshot);
