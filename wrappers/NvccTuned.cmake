@@ -28,11 +28,12 @@ add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-DNVCC_TUNED_FILES=${nvcc_tuned_c
 function(nvcc_tuned_add_autotune name)
   cmake_parse_arguments(PARSE_ARGV 1 tune "" TARGET "ARGS;OPTIONS")
   _nvcc_tuned_shell_line(build "${CMAKE_COMMAND}" --build "${CMAKE_BINARY_DIR}" --config $<CONFIG>
-                         --target ${tune_TARGET} --clean-first)
+                         --target ${tune_TARGET})
   _nvcc_tuned_shell_line(app $<TARGET_FILE:${tune_TARGET}> ${tune_ARGS})
   add_custom_target(${name}
                     COMMAND "${NVCC_TUNED}" --autotune --build "${build}" --app "${app}" ${tune_OPTIONS}
                     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" USES_TERMINAL VERBATIM)
+  add_dependencies(${name} ${tune_TARGET})
 endfunction()
 
 function(_nvcc_tuned_shell_line variable)

@@ -79,15 +79,18 @@ void planner_track(struct planner *planner) {
     const struct plan *plan = planner->plan;
     if (!plan->sources.count || text_equal(planner_setting(planner, KEY_TRACK)->value, "off"))
         return;
-    bool for_cache = plan->summary.phase == PHASE_PREPROCESS && caller_is_compiler_cache(arena);
+    bool preprocesses = plan->summary.phase == PHASE_PREPROCESS;
+    if (!preprocesses && !plan->summary.lists_dependencies) return;
+    bool for_cache = caller_is_compiler_cache(arena);
     if (!for_cache && !plan->summary.lists_dependencies) return;
 
     struct strbuf header = strbuf_new(arena);
     add_markers(planner, &header);
-    // On seeing this macro's name, ccache asks the preprocessor every time. Otherwise it would
-    // miss a new file, another card or a changed variable.
-    if (for_cache)
-        strbuf_printf(&header, "/* __TIME__ */\n#pragma nvcc_tuned h%s\n",
+    // On seeing this macro's name, ccache stops trusting a list of files. Such a list would miss a
+    // new file, another card or a changed variable.
+    if (for_cache) strbuf_add(&header, "/* __TIME__ */\n");
+    if (for_cache && preprocesses)
+        strbuf_printf(&header, "#pragma nvcc_tuned h%s\n",
                       hash_format(arena, hash_of_changes(planner)));
     const char *directory = cache_directory(arena);
     const char *path = arena_printf(arena, "%s/settings-%s.h", directory ? directory : "",

@@ -50,6 +50,14 @@ never_stale() {
     never_stale ccache_hits ccache nvcc-tuned
 }
 
+@test "ccache in front, in its depend mode" {
+    write_program k.cu
+    touch -d '1 hour ago' k.cu
+    export CCACHE_DEPEND=1 CCACHE_SLOPPINESS=include_file_ctime
+    builds_value 0 ccache nvcc-tuned -MD -MF k.d
+    NVCC_TUNED_FLAGS=-DVALUE=3 builds_value 3 ccache nvcc-tuned -MD -MF k.d
+}
+
 @test "ccache behind" {
     never_stale ccache_hits nvcc-tuned --tuned-launcher=ccache
 }

@@ -56,9 +56,8 @@ END
     done
 }
 
-@test "the module follows a new .nvcctune's profile, and adds a target that tunes" {
+@test "the module follows a new .nvcctune's profile" {
     write_lists
-    echo "nvcc_tuned_add_autotune(tune TARGET app ARGS \"it's 1\" OPTIONS --budget 9s)" >>CMakeLists.txt
     cmake -B build -G Ninja -DCMAKE_PROJECT_INCLUDE_BEFORE="$WRAPPERS/NvccTuned.cmake"
     ninja -C build
     holds_code_for build/app sm_90
@@ -66,11 +65,29 @@ END
     echo 'profile = a100' >.nvcctune
     ninja -C build
     holds_code_for build/app sm_80
+}
 
-    eval "set -- $(ninja -C build -t commands tune | tail -n 1 | sed 's/.* --autotune//')"
-    equals "$1 $3 $5 $6" '--build --app --budget 9s'
-    eval "set -- $4"
-    equals "$1|$2" "$PWD/build/app|it's 1"
+@test "the module's target tunes a program, and the next build keeps the result" {
+    load ../projects/fixture
+    double_setup
+    rm main.cu library.cu
+    cp "$ROOT/tests/tune/scale.cu" .
+    cat >CMakeLists.txt <<END
+cmake_minimum_required(VERSION 3.20)
+project(sample CUDA)
+add_executable(app scale.cu)
+set_target_properties(app PROPERTIES CUDA_RUNTIME_LIBRARY None CUDA_ARCHITECTURES 90-real)
+target_compile_options(app PRIVATE -lineinfo -no-compress)
+target_link_libraries(app $BUILD_DIR/tests/double/libcuda.so.1)
+nvcc_tuned_add_autotune(tune TARGET app ARGS 4 "it's ignored" OPTIONS --json result.json)
+END
+    cmake -B build -G Ninja -DCMAKE_PROJECT_INCLUDE_BEFORE="$WRAPPERS/NvccTuned.cmake"
+    FAKE_RULES='specialised>time=0.5' ninja -C build tune
+    [ -s result.json ]
+    contains "$(cat .nvcctune.lock)" 'file: "scale.cu"'
+    ninja -C build
+    grep -qa specialised build/app
+    contains "$(ninja -C build)" 'no work to do'
 }
 
 @test "legacy FindCUDA, whose -g is inside -Xcompiler" {
