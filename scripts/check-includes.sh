@@ -2,7 +2,7 @@
 # A folder of src/ may include only itself and the folders before it in this list.
 set -eu
 
-folders='base nvcc config gpu code wrap replay tune report cli'
+folders='base nvcc config gpu code wrap explain replay tune report cli'
 
 cd "${1:-src}"
 status=0

@@ -14,12 +14,22 @@ add_folder(config nvcc dep::inih dep::yaml)
 add_folder(gpu base dep::cuda_headers)
 add_folder(code nvcc)
 add_folder(wrap config gpu code)
+add_folder(explain wrap dep::elf stdc++ m)
+# Parts of `code` need these libraries, which the wrapper must not load, and it may follow them.
+target_link_options(explain INTERFACE LINKER:--no-as-needed)
 add_folder(replay code)
 add_folder(tune wrap replay dep::elf dep::jansson stdc++ m)
 file(GLOB tune_parts CONFIGURE_DEPENDS tune/*/*.c)
 target_sources(tune PRIVATE ${tune_parts})
-add_folder(report tune dep::jansson)
+add_folder(report tune explain dep::jansson)
 add_subdirectory(replay/library)
+
+# The reports' style sheet, as the bytes of a C array.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.css)
+file(READ report/page.css style HEX)
+string(REGEX REPLACE "(..)" "0x\\1," style ${style})
+file(CONFIGURE OUTPUT generated/page_css.inc CONTENT "${style}")
+target_include_directories(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 # add_program(NAME DIRECTORY SOURCE...) builds and installs PREFIX/DIRECTORY/NAME from src/cli.
 function(add_program name directory)
@@ -39,5 +49,5 @@ if(NVCC_TUNED_STATIC AND NOT NVCC_TUNED_SANITIZE)
   target_link_options(nvcc-tuned PRIVATE -static)
 endif()
 
-add_program(engine libexec/nvcc-tuned engine_main.c autotune.c print.c)
+add_program(engine libexec/nvcc-tuned engine_main.c autotune.c explain.c print.c)
 target_link_libraries(engine PRIVATE report)

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 
+#include <sys/param.h>
+
 // Skips to the bracket that closes one just read, and gives what lies between.
 static bool read_enclosed(struct span *rest, char open, char close, struct span *inside) {
     const char *start = rest->text;
@@ -150,6 +152,20 @@ bool ptx_head_has(const struct ptx_item *item, const char *word) {
         if (span_is(token, "=")) break;
     }
     return false;
+}
+
+long ptx_block_bound(const struct ptx_item *kernel) {
+    struct span rest = kernel->head;
+    struct span token = {0};
+    while (ptx_next_token(&rest, &token) && !span_is(token, ".maxntid") &&
+           !span_is(token, ".reqntid")) {
+    }
+    long threads = 0;
+    for (uint64_t extent = 0;
+         ptx_next_token(&rest, &token) && (span_is(token, ",") || ptx_number(token, &extent));) {
+        if (!span_is(token, ",")) threads = MAX(threads, 1) * (long)extent;
+    }
+    return threads;
 }
 
 bool ptx_is_private_constant(const struct ptx_item *item) {

@@ -47,5 +47,7 @@ struct ptx_items ptx_closure(struct arena *arena, const struct ptx_module *modul
 bool ptx_uses(const struct ptx_items *items, const char *opcode);
 // Whether the text before the item's body has this word, such as ".maxntid" or ".shared".
 bool ptx_head_has(const struct ptx_item *item, const char *word);
+// The most threads in a block that __launch_bounds__ allows, or 0.
+long ptx_block_bound(const struct ptx_item *kernel);
 // Whether this is a table or string that the compiler made, which no other code can name or change.
 bool ptx_is_private_constant(const struct ptx_item *item);

@@ -13,10 +13,18 @@ const char *difference_describe(struct arena *arena, struct difference differenc
                         (double)difference.relative, (double)difference.absolute);
 }
 
+const char *tune_answer(struct arena *arena, const struct tune_result *result) {
+    if (!result->gain) return "No gain: the untuned build stays.";
+    return arena_printf(arena, "%.2f times faster (%.2f to %.2f), %s.", result->speedup.estimate,
+                        result->speedup.low, result->speedup.high,
+                        difference_describe(arena, result->difference));
+}
+
 static void print_answer(struct arena *arena, FILE *stream, const struct tune_result *result) {
     const char *measure = result->by_clock ? "Run time" : "Kernel time";
+    terminal_paragraph(stream, result->gain ? STYLE_GOOD : STYLE_STRONG, "",
+                       tune_answer(arena, result));
     if (!result->gain) {
-        terminal_paragraph(stream, STYLE_STRONG, "", "No gain: the untuned build stays.");
         if (result->refusal)
             terminal_paragraph(stream, STYLE_PLAIN, "",
                                arena_printf(arena,
@@ -28,11 +36,6 @@ static void print_answer(struct arena *arena, FILE *stream, const struct tune_re
                                         result->toolkit));
         return;
     }
-    terminal_paragraph(stream, STYLE_GOOD, "",
-                       arena_printf(arena, "%.2f times faster (%.2f to %.2f), %s.",
-                                    result->speedup.estimate, result->speedup.low,
-                                    result->speedup.high,
-                                    difference_describe(arena, result->difference)));
     terminal_paragraph(stream, STYLE_PLAIN, "",
                        arena_printf(arena, "%s %s -> %s on %s, CUDA %s.", measure,
                                     format_seconds(arena, result->seconds_before),

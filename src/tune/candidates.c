@@ -24,21 +24,6 @@ static long largest_block(const struct hardware *hardware, unsigned registers) {
     return MIN(warps * hardware->warp_size, hardware->threads_per_block);
 }
 
-// The bound from __launch_bounds__, or 0.
-static long declared_block(const struct ptx_item *kernel) {
-    struct span rest = kernel->head;
-    struct span token = {0};
-    while (ptx_next_token(&rest, &token) && !span_is(token, ".maxntid") &&
-           !span_is(token, ".reqntid")) {
-    }
-    long threads = 0;
-    for (uint64_t extent = 0;
-         ptx_next_token(&rest, &token) && (span_is(token, ",") || ptx_number(token, &extent));) {
-        if (!span_is(token, ",")) threads = MAX(threads, 1) * (long)extent;
-    }
-    return threads;
-}
-
 static bool has_dynamic_shared_memory(const struct ptx_module *module) {
     VEC_EACH (item, &module->items) {
         if (item->kind == PTX_VARIABLE && ptx_head_has(item, ".extern") &&
@@ -51,7 +36,7 @@ static bool has_dynamic_shared_memory(const struct ptx_module *module) {
 const char *candidates_restriction(const struct hardware *hardware, const struct kernel *kernel,
                                    const struct resources *baseline, const struct resources *ours) {
     long needed = largest_block(hardware, baseline->registers);
-    long declared = declared_block(kernel->item);
+    long declared = ptx_block_bound(kernel->item);
     if (largest_block(hardware, ours->registers) < (declared ? MIN(needed, declared) : needed))
         return "it would refuse a block size that the baseline accepts";
     bool more_shared = ours->shared > baseline->shared;

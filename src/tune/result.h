@@ -1,6 +1,7 @@
 // What a tuning found, in the form that reports show.
 #pragma once
 
+#include "explain/subject.h"
 #include "replay/compare.h"
 #include "tune/stats.h"
 
@@ -54,6 +55,7 @@ struct tune_result {
     struct difference difference; // in what the program copied back
 
     VEC(struct kernel_result) kernels; // those that were launched, most time first
+    struct explain_subjects sources;   // of those kernels
     VEC(struct advice) advice;
     struct strvec notes;
     struct strvec saved; // the lock files written

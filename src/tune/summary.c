@@ -134,6 +134,18 @@ static void add_kernel(struct tuner *tuner, const struct kernel *kernel,
     VEC_PUSH(arena, &result->kernels, entry);
 }
 
+static void add_sources(struct tuner *tuner, struct explain_subjects *sources) {
+    sources->card = tuner->card;
+    VEC_EACH (unit, &tuner->units) {
+        bool launched = false;
+        VEC_EACH (kernel, &(*unit)->kernels) launched |= (*kernel)->share > 0;
+        if (launched)
+            VEC_PUSH(tuner->arena, &sources->list,
+                     (struct explain_subject){(*unit)->plan, (*unit)->source,
+                                              (*unit)->variants.stages->setting.directory});
+    }
+}
+
 static int by_share(const void *a, const void *b) {
     double first = ((const struct kernel_result *)a)->share;
     double second = ((const struct kernel_result *)b)->share;
@@ -156,6 +168,7 @@ void summary_fill(struct tuner *tuner, const struct confirmation *confirmation,
         if ((*kernel)->share > 0) add_kernel(tuner, *kernel, confirmation, result);
     }
     VEC_SORT(&result->kernels, by_share);
+    add_sources(tuner, &result->sources);
     result->notes = tuner->notes;
     result->seconds = clock_seconds() - tuner->started;
     result->program_seconds = tuner->program_seconds;

@@ -1,0 +1,15 @@
+// A source to explain, with the command that compiles it.
+#pragma once
+
+#include "wrap/plan.h"
+
+struct explain_subject {
+    const struct plan *plan;
+    const struct plan_source *source;
+    const char *directory; // where the command runs; NULL for ours
+};
+
+struct explain_subjects {
+    VEC(struct explain_subject) list;
+    const struct card *card; // NULL for the one in force
+};
