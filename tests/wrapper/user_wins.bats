@@ -101,3 +101,21 @@ END
     [ "$(./fused)" != "$(./plain)" ]
     equals "$(./ours)" "$(./plain)"
 }
+
+@test "each option in nvcc's help takes the next word exactly if nvcc's does" {
+    local name count=0
+    # Those left out keep nvcc from refusing an unknown word.
+    "$REAL_NVCC" --help | grep -oE '^--[A-Za-z0-9_-]+( <| +\()' | cut -d ' ' -f 1 |
+        grep -vE 'forward-unknown|^--(help|version|list-gpu)' | sort -u >names
+    while read -r name; do
+        # After an option that takes a value, this word is that value and is not refused as ours.
+        run nvcc-tuned --tuned-print "$name" --tuned-unknown=1
+        local ours=takes theirs=takes
+        if [[ $output == *"unknown setting 'unknown'"* ]]; then ours=leaves; fi
+        run "$REAL_NVCC" --dryrun "$name" --tuned-unknown=1
+        if [[ $output == *"Unknown option '--tuned-unknown=1'"* ]]; then theirs=leaves; fi
+        equals "$name $ours" "$name $theirs"
+        count=$((count + 1))
+    done <names
+    [ "$count" -gt 100 ]
+}
