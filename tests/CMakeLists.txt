@@ -60,3 +60,8 @@ endforeach()
 add_executable(force tools/force.c)
 target_link_libraries(force PRIVATE tune)
 set_target_properties(force PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# It is loaded into compilers too, which have no sanitizer's runtime.
+add_library(full_disk SHARED tools/full_disk.c)
+target_compile_options(full_disk PRIVATE -fno-sanitize=all)
+target_link_options(full_disk PRIVATE -fno-sanitize=all)

@@ -54,7 +54,7 @@ static const char *precision_remedy(struct tuner *tuner, const struct candidate 
                    ? NULL
                    : arena_printf(arena, "any --tolerance, such as 1e-6%s", edit);
     // An error that is large beside its value is one near zero.
-    if (difference.relative > 0.01F && difference.absolute > 0)
+    if (difference.relative > 0.1F && difference.absolute > 0)
         return arena_printf(arena, "--tolerance %g,%s%s", given.relative,
                             tolerance_covering(arena, difference.absolute), edit);
     const char *absolute = given.absolute > 0 ? arena_printf(arena, ",%g", given.absolute) : "";

@@ -10,8 +10,9 @@
 //
 // Effects: time=FACTOR, error=RELATIVE, drift=RELATIVE (an error only outside a replay),
 // live=FACTOR (a time only outside a replay), noise=RELATIVE (another error in each launch), idle
-// (writes nothing), stray (changes `in`), crash, hang, abort and refuse (fails to launch).
-// FAKE_NO_CUPTI refuses subscribers, and FAKE_MEMORY limits the bytes that can be allocated.
+// (writes nothing), stray (changes `in`), coarse (right only for whole numbers), crash, hang, abort
+// and refuse (fails to launch). FAKE_NO_CUPTI refuses subscribers, and FAKE_MEMORY limits the bytes
+// that can be allocated.
 #pragma once
 
 #include "base/span.h"

@@ -8,7 +8,7 @@
 
 struct effects {
     double time, error;
-    bool idle, stray;
+    bool idle, stray, coarse;
     CUresult result;
 };
 
@@ -41,6 +41,7 @@ static void apply_effect(const char *effect, bool live, struct effects *effects)
         effects->error += amount;
     if (text_starts_with(effect, "noise=")) effects->error += amount * chance();
     effects->idle |= text_equal(effect, "idle");
+    effects->coarse |= text_equal(effect, "coarse");
     effects->stray |= text_equal(effect, "stray");
     if (text_equal(effect, "crash")) effects->result = CUDA_ERROR_ILLEGAL_ADDRESS;
     if (text_equal(effect, "refuse")) effects->result = CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
@@ -86,7 +87,7 @@ CUresult double_execute(const struct CUfunc_st *function, unsigned blocks, void 
     float *out = *(float **)arguments[0];
     float *in = *(float **)arguments[1];
     for (int i = 0; !effects.idle && i < *(int *)arguments[2]; i++)
-        out[i] = (float)(2 * in[i] * (1 + effects.error));
+        out[i] = (float)(2 * (effects.coarse ? floorf(in[i]) : in[i]) * (1 + effects.error));
     if (effects.stray) in[0]++;
     double_record_execution(function->name, effects.time);
     return CUDA_SUCCESS;

@@ -26,6 +26,7 @@ struct candidate {
     CUmodule module;
     CUfunction function;
     VEC(struct variable_pair) variables;
+    bool strays; // it changes memory that the baseline leaves alone
 };
 
 struct session {
@@ -103,6 +104,7 @@ static bool launch_once(struct session *session, const struct candidate *candida
               session->launch->arguments, session->launch->extra))
         return false;
     VEC_PUSH(&session->arena, &session->launched, driver_correlation);
+    session->snapshot.strayed |= candidate->strays;
     return true;
 }
 
@@ -257,6 +259,7 @@ static bool check(struct session *session, const struct message *request, struct
     if (!load(session, request->bytes, candidate, error) ||
         !run_and_compare(session, candidate, &checked, error))
         return false;
+    candidate->strays = session->snapshot.strayed;
     strbuf_add_bytes(reply, &checked, sizeof checked);
     return true;
 }
