@@ -134,9 +134,7 @@ ANYWHERE struct difference compare_bytes(const void *actual, const void *expecte
     return total;
 }
 
-ANYWHERE void *address_as_pointer(uint64_t address) {
-    return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
-}
+ANYWHERE void *address_as_pointer(uint64_t address) { return (void *)(uintptr_t)address; }
 
 // Scrambles the low bits of each normal float or double, which moves it by under 1 part in 30,000.
 // Round numbers hide changes in rounding. Doing this twice gives the original back.

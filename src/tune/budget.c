@@ -8,6 +8,9 @@
 static const double default_seconds = 12;
 // Or what this many builds take, since nothing can be tried without compiling.
 static const double least_builds = 4;
+// Or, up to a limit, what this many launches of slow kernels take.
+enum { LEAST_LAUNCHES = 100 };
+static const double longest_default_seconds = 120;
 static const double least_seconds = 0.2;
 // Checking the finalists at a further stop, against searching at the first.
 static const double verifying_share = 0.15;
@@ -15,12 +18,27 @@ static const double verifying_share = 0.15;
 enum { RUNS_TO_COME = 4 };
 enum { WHOLE_RUNS = 40 };
 
+// What it takes to launch each hot kernel often enough for a search.
+static double launching_seconds(const struct tuner *tuner) {
+    double seconds = 0;
+    VEC_EACH (kernel, &tuner->kernels) {
+        const struct shape *shape =
+            (*kernel)->plan.stops.count ? (*kernel)->plan.stops.items[0].shape : NULL;
+        if (shape)
+            seconds += LEAST_LAUNCHES * (double)shape->time.nanoseconds * 1e-9 /
+                       (double)shape->time.launches;
+    }
+    return MIN(seconds, longest_default_seconds);
+}
+
 void budget_set(struct tuner *tuner) {
     double spent = clock_seconds() - tuner->started;
     double to_come = tuner->build_seconds + RUNS_TO_COME * tuner->baselines.items[0]->wall_seconds;
     double budget = tuner->options->budget;
-    tuner->search_seconds = budget > 0 ? MAX(budget - spent - to_come, budget / 10)
-                                       : MAX(default_seconds, least_builds * tuner->build_seconds);
+    tuner->search_seconds =
+        budget > 0 ? MAX(budget - spent - to_come, budget / 10)
+                   : MAX(default_seconds,
+                         MAX(least_builds * tuner->build_seconds, launching_seconds(tuner)));
 }
 
 void budget_allow_whole_builds(struct tuner *tuner) {

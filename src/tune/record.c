@@ -65,25 +65,50 @@ static bool is_reproduced(const struct runs *baselines, size_t index) {
     return same || (compared && tolerated);
 }
 
+static bool matches_in_place(const struct runs *baselines, const struct run *run, size_t index) {
+    VEC_EACH (baseline, baselines) {
+        if (index < (*baseline)->outputs.count && index < run->outputs.count &&
+            (*baseline)->outputs.items[index].hash == run->outputs.items[index].hash)
+            return true;
+    }
+    return false;
+}
+
+// Host threads may copy in any order. Counts, by hash, the baseline's outputs that this run has not
+// given in their place.
+static struct map count_displaced(struct arena *arena, const struct runs *baselines,
+                                  const struct run *run) {
+    struct map counts = {0};
+    VEC_EACH (output, &baselines->items[0]->outputs) {
+        if (matches_in_place(baselines, run, (size_t)(output - baselines->items[0]->outputs.items)))
+            continue;
+        size_t *count = map_get(&counts, &output->hash, sizeof output->hash);
+        if (!count)
+            map_put(arena, &counts, &output->hash, sizeof output->hash,
+                    count = ARENA_NEW(arena, size_t, 1));
+        ++*count;
+    }
+    return counts;
+}
+
 static void compare_outputs(struct arena *arena, const struct runs *baselines,
                             const struct run *run, struct agreement *agreement) {
-    // Host threads may copy in any order, so an output matches any of the baseline's.
     struct arena scratch = {0};
-    struct map known = {0};
+    struct map displaced = count_displaced(&scratch, baselines, run);
     size_t expected = baselines->items[0]->outputs.count;
-    VEC_EACH (baseline, baselines) {
-        agreement->partial |= (*baseline)->outputs.count != expected;
-        VEC_EACH (output, &(*baseline)->outputs)
-            map_put(&scratch, &known, &output->hash, sizeof output->hash, output);
-    }
+    VEC_EACH (baseline, baselines) agreement->partial |= (*baseline)->outputs.count != expected;
     if (run->outputs.count != expected && !agreement->partial) {
         agreement->difference.deviation = DEVIATION_WRONG;
         agreement->objection = arena_printf(arena, "it copied results back %zu times, not %zu",
                                             run->outputs.count, expected);
     }
     VEC_EACH (output, &run->outputs) {
-        if (map_get(&known, &output->hash, sizeof output->hash)) continue;
-        if (!is_reproduced(baselines, (size_t)(output - run->outputs.items)))
+        size_t index = (size_t)(output - run->outputs.items);
+        size_t *unclaimed = map_get(&displaced, &output->hash, sizeof output->hash);
+        if (matches_in_place(baselines, run, index)) continue;
+        if (unclaimed && *unclaimed)
+            --*unclaimed;
+        else if (!is_reproduced(baselines, index))
             agreement->partial = true;
         else
             difference_merge(&agreement->difference,

@@ -26,7 +26,7 @@ static struct error test_error __attribute__((unused));
     }
 
 static inline void assert_contains(const char *text, const char *part) {
-    if (!text || !strstr(text, part)) fail_msg("\"%s\" is not in \"%s\"", part, text);
+    if (!text || !strstr(text, part)) fail_msg("\"%s\" is not in \"%s\"", part, text ? text : "");
 }
 
 // Fails with the message in test_error unless `ok`.

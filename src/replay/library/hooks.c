@@ -89,9 +89,7 @@ static void on_free(const struct call *call) {
 static void add_copy(const struct call *call, struct copy copy, const CUstream *stream) {
     copy.asynchronous = call->traits & ASYNCHRONOUS;
     if (copy.asynchronous)
-        copy.stream = !*stream && call->traits & PER_THREAD
-                          ? CU_STREAM_PER_THREAD
-                          : *stream; // NOLINT(performance-no-int-to-ptr)
+        copy.stream = !*stream && call->traits & PER_THREAD ? CU_STREAM_PER_THREAD : *stream;
     program_copy(call->program, call->data->context, &copy);
 }
 

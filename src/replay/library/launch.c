@@ -5,7 +5,7 @@ static const char *locate(const struct launch *launch, struct place place) {
     if (!launch->arguments) {
         for (void **extra = launch->extra; extra && *extra != CU_LAUNCH_PARAM_END; extra += 2) {
             if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER)
-                return (const char *)extra[1] + place.offset; // NOLINT(performance-no-int-to-ptr)
+                return (const char *)extra[1] + place.offset;
         }
         return NULL;
     }

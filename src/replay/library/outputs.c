@@ -91,10 +91,9 @@ static void await_copy(void *argument) {
         !copy->may_be_elsewhere || (is_on_device(copy->source) && !is_on_device(copy->destination));
     if (!arrival->on_host || !copy->asynchronous) return;
     // Another thread's own stream cannot be named from this one.
-    CUresult result =
-        copy->stream == CU_STREAM_PER_THREAD
-            ? driver.cuCtxSynchronize()
-            : driver.cuStreamSynchronize(copy->stream); // NOLINT(performance-no-int-to-ptr)
+    CUresult result = copy->stream == CU_STREAM_PER_THREAD
+                          ? driver.cuCtxSynchronize()
+                          : driver.cuStreamSynchronize(copy->stream);
     arrival->on_host = result == CUDA_SUCCESS;
 }
 
