@@ -31,7 +31,7 @@ static inline bool span_is(struct span span, const char *text) {
 
 static inline bool span_starts_with(struct span span, const char *prefix) {
     size_t length = strlen(prefix);
-    return span.length >= length && memcmp(span.text, prefix, length) == 0;
+    return span.text && span.length >= length && memcmp(span.text, prefix, length) == 0;
 }
 
 static inline bool span_contains(struct span span, const char *part) {

@@ -87,6 +87,11 @@ static bool next(struct editor *editor) {
     return editor->token.length > 0;
 }
 
+static bool skip(struct editor *editor, int tokens) {
+    while (tokens > 0 && next(editor)) tokens--;
+    return tokens == 0;
+}
+
 static bool at_token(const struct editor *editor, const char *text) {
     return span_is(editor->token, text);
 }
@@ -117,10 +122,9 @@ static size_t editor_finish(struct editor *editor, struct span *source) {
 // them __attribute__((global)) and __attribute__((device)).
 static bool find_marked(struct editor *editor, bool devices) {
     while (next(editor)) {
-        if (!at_token(editor, "__attribute__") || !next(editor) || !next(editor) || !next(editor))
-            continue;
+        if (!at_token(editor, "__attribute__") || !skip(editor, 3)) continue;
         if (at_token(editor, "global") || (devices && at_token(editor, "device")))
-            return next(editor) && next(editor);
+            return skip(editor, 2);
     }
     return false;
 }

@@ -143,12 +143,12 @@ static void finish_when_assembled(struct tuner *tuner, struct candidate *candida
         return;
     if (!assembly->code && !assembly->failure && !read_code(tuner, kernel, assembly, &error))
         assembly->failure = arena_strdup(tuner->arena, error.message);
-    const char *failure = assembly->code ? baseline->failure : assembly->failure;
-    if (!failure && candidate != baseline)
+    const char *failure = baseline->failure;
+    if (!failure && assembly->code && candidate != baseline)
         failure = candidates_restriction(&tuner->plan->profile.hardware, kernel,
                                          &baseline->code->resources, &assembly->code->resources);
-    if (failure) {
-        drop(tuner, candidate, failure);
+    if (failure || !assembly->code) {
+        drop(tuner, candidate, failure ? failure : assembly->failure);
         return;
     }
     candidate->state = CANDIDATE_BUILT;

@@ -214,7 +214,7 @@ static void put_earliest_first(struct shape_plan *plan) {
 static void add_stops(const struct planner *planner, const struct usage *usage, size_t hot,
                       struct shape_plan *plan) {
     const struct group *groups = planner->groups.items;
-    for (size_t i = 0; i < hot; i++)
+    for (size_t i = 0; i < MAX(hot, 1); i++)
         VEC_PUSH(planner->arena, &plan->stops,
                  (struct planned_stop){groups[i].heaviest, groups[i].weight, false});
     const struct shape *other = hot == 1 ? other_size(planner, groups->heaviest) : NULL;
