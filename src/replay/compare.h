@@ -125,10 +125,9 @@ ANYWHERE struct difference compare_bytes(const void *actual, const void *expecte
     for (size_t at = whole + lane * 8; at < size; at += lanes * 8) {
         uint64_t ours = 0;
         uint64_t theirs = 0;
-        for (size_t i = 0; i < 8 && at + i < size; i++) {
-            ours |= (uint64_t)((const uint8_t *)actual)[at + i] << i * 8;
-            theirs |= (uint64_t)((const uint8_t *)expected)[at + i] << i * 8;
-        }
+        size_t count = size - at < 8 ? size - at : 8;
+        memcpy(&ours, (const char *)actual + at, count);
+        memcpy(&theirs, (const char *)expected + at, count);
         compare_bits(ours, theirs, element, tolerance, &total);
     }
     return total;
