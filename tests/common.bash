@@ -20,7 +20,7 @@ common_setup() {
     [ -x "$REAL_NVCC" ] || REAL_NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
     # In a sanitized build, programs that nvcc builds load sanitized libraries of ours.
     export ASAN_OPTIONS=verify_asan_link_order=0
-    export HOME=$BATS_TEST_TMPDIR/home PATH=$BUILD_DIR/bin:$PATH
+    export HOME=$BATS_TEST_TMPDIR/home PATH=$BUILD_DIR/bin:$PATH:${REAL_NVCC%/*}
     mkdir -p "$HOME" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return
     use_cards ''

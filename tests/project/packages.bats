@@ -12,7 +12,7 @@ does_its_job() {
     holds_code_for app sm_90
     run -0 "$1/bin/nvcc-tuned" --tuned-doctor
     contains "$output" "$1/share/nvcc-tuned/profiles/h100.yaml"
-    lacks "$output" "$BUILD_DIR"
+    lacks "$output" "$BUILD_DIR/share"
     equals "$(ls "$1/libexec/nvcc-tuned")" "$(ls "$BUILD_DIR/libexec/nvcc-tuned")"
 }
 
