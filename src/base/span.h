@@ -19,7 +19,9 @@ static inline struct span span_between(const char *start, const char *end) {
     return (struct span){start, (size_t)(end - start)};
 }
 
-static inline const char *span_end(struct span span) { return span.text + span.length; }
+static inline const char *span_end(struct span span) {
+    return span.length ? span.text + span.length : span.text;
+}
 
 static inline bool span_equal(struct span a, struct span b) {
     return a.length == b.length && (!a.length || memcmp(a.text, b.text, a.length) == 0);
