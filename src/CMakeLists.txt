@@ -18,7 +18,7 @@ add_folder(explain wrap dep::elf stdc++ m)
 # Parts of `code` need these libraries, which the wrapper must not load, and it may follow them.
 target_link_options(explain INTERFACE LINKER:--no-as-needed)
 add_folder(replay code)
-add_folder(tune wrap replay dep::elf dep::jansson stdc++ m)
+add_folder(tune wrap replay dep::elf dep::jansson dep::cuda_headers stdc++ m)
 file(GLOB tune_parts CONFIGURE_DEPENDS tune/*/*.c)
 target_sources(tune PRIVATE ${tune_parts})
 add_folder(report tune explain dep::jansson)
@@ -51,3 +51,6 @@ endif()
 
 add_program(engine libexec/nvcc-tuned engine_main.c autotune.c explain.c print.c)
 target_link_libraries(engine PRIVATE report)
+
+add_program(launcher libexec/nvcc-tuned launcher_main.c)
+target_link_libraries(launcher PRIVATE tune ${CMAKE_DL_LIBS})

@@ -22,6 +22,7 @@ static bool hash_sections(Elf *elf, void *context) {
 struct code_listing {
     struct arena *arena;
     struct map *functions;
+    struct strvec *names;
 };
 
 static bool list_code(Elf *elf, void *context) {
@@ -35,7 +36,9 @@ static bool list_code(Elf *elf, void *context) {
         if (!name || !(name = text_after(name, ".text.")) || !data || !data->d_buf) continue;
         struct machine_code *code = ARENA_NEW(listing->arena, struct machine_code, 1);
         *code = (struct machine_code){data->d_size, hash_bytes(0, data->d_buf, data->d_size)};
-        map_put_text(listing->arena, listing->functions, arena_strdup(listing->arena, name), code);
+        name = arena_strdup(listing->arena, name);
+        map_put_text(listing->arena, listing->functions, name, code);
+        strvec_push(listing->arena, listing->names, name);
     }
     return true;
 }
@@ -58,5 +61,13 @@ bool cubin_hash(const char *path, uint64_t *hash, struct error *error) {
 
 bool cubin_read_code(struct arena *arena, const char *path, struct map *functions,
                      struct error *error) {
-    return read_cubin(path, list_code, &(struct code_listing){arena, functions}, error);
+    return read_cubin(path, list_code,
+                      &(struct code_listing){arena, functions, &(struct strvec){0}}, error);
+}
+
+bool cubin_functions(struct arena *arena, const char *path, struct strvec *names,
+                     struct error *error) {
+    *names = (struct strvec){0};
+    return read_cubin(path, list_code, &(struct code_listing){arena, &(struct map){0}, names},
+                      error);
 }

@@ -17,10 +17,14 @@ static const struct own_option *find_option(const struct own_option *table, cons
     return NULL;
 }
 
-static bool apply(const struct own_option *option, const struct reading *reading,
-                  struct error *error) {
+bool own_option_append(const struct reading *reading) {
+    strvec_push(reading->arena, reading->member, reading->value);
+    return true;
+}
+
+static bool apply(const struct own_option *option, struct reading *reading, struct error *error) {
     const char *name = arena_copy(reading->arena, option->usage, strcspn(option->usage, " "));
-    void *member = (char *)reading->options + option->member;
+    void *member = reading->member = (char *)reading->options + option->member;
     if (!option->expects) {
         *(bool *)member = true;
         return !reading->value || error_set(error, "%s takes no value", name);
@@ -45,7 +49,7 @@ bool own_options_read(struct arena *arena, const struct own_option *table, const
     size_t at = 0;
     while (at < words->count && !text_equal(words->items[at], "--")) {
         const char *word = words->items[at++];
-        struct reading reading = {arena, options, NULL};
+        struct reading reading = {.arena = arena, .options = options};
         const struct own_option *option = find_option(table, word, &reading.value);
         if (option) {
             if (option->expects && !reading.value && at < words->count)

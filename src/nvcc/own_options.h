@@ -8,6 +8,7 @@ struct reading {
     struct arena *arena;
     void *options; // the command's own structure
     const char *value;
+    void *member; // of `options`, as the table says
 };
 
 // With no reader, an option stores its value, or true if it takes none, at `member`.
@@ -18,6 +19,9 @@ struct own_option {
     bool (*read)(const struct reading *reading);
     size_t member;
 };
+
+// A reader for an option that may be repeated. Its member is a `struct strvec`.
+bool own_option_append(const struct reading *reading);
 
 // Applies the options of `table`, which ends with a zeroed row, to `options`. Other words go to
 // `rest`, except the one that names the `command`, and those after "--" go to `arguments`.

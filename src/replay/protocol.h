@@ -32,7 +32,7 @@ enum message_kind {
     // At a stop. The program says that it has arrived, then answers each request with a reply.
     MESSAGE_ARRIVED, // struct stop
     MESSAGE_BEGIN,   // struct begin -> struct begun
-    MESSAGE_CHECK,   // text: a cubin -> struct checked
+    MESSAGE_CHECK,   // text: a cubin, perhaps a zero byte and a struct recast -> struct checked
     MESSAGE_TIME,    // uint32_t repeats, then handles -> a double of nanoseconds for each
     MESSAGE_REPLY,
     MESSAGE_REFUSED, // text: why the request failed; the session goes on
@@ -71,6 +71,20 @@ struct kernel_time {
 
 struct dimensions {
     uint32_t grid[3], block[3];
+};
+
+#define DIMENSIONS_INTO(config, size) \
+    ((config).gridDimX = (size).grid[0], (config).gridDimY = (size).grid[1], \
+     (config).gridDimZ = (size).grid[2], (config).blockDimX = (size).block[0], \
+     (config).blockDimY = (size).block[1], (config).blockDimZ = (size).block[2])
+
+// Another way to make a stop's launch. The kernel's symbol follows it.
+enum { MOST_RECAST_ARGUMENTS = 64 };
+struct recast {
+    struct dimensions dimensions;
+    uint32_t shared_bytes;
+    bool replaced[MOST_RECAST_ARGUMENTS];
+    uint64_t values[MOST_RECAST_ARGUMENTS];
 };
 
 // Launches of one kernel that look alike.

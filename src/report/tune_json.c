@@ -56,6 +56,9 @@ json_t *tune_json(const struct tune_result *result) {
     json_t *advice = json_array();
     VEC_EACH (kernel, &result->kernels) json_array_append_new(kernels, kernel_json(kernel));
     VEC_EACH (entry, &result->advice) json_array_append_new(advice, advice_json(entry));
+    json_t *configurations = json_array();
+    VEC_EACH (entry, &result->configurations)
+        json_array_append_new(configurations, candidate_json(entry));
     json_t *tolerance = json_pack("{sf sf}", "relative", result->tolerance.relative, "absolute",
                                   result->tolerance.absolute);
     json_t *cost =
@@ -63,7 +66,7 @@ json_t *tune_json(const struct tune_result *result) {
                   (json_int_t)result->distinct, "seconds", result->seconds, "program_seconds",
                   result->program_seconds, "peak_bytes", (json_int_t)result->peak_bytes);
     return json_pack(
-        "{si so so so so ss sb so so so so so so so so so so}", "version", SCHEMA_VERSION,
+        "{si so so so so ss sb so so so so so so so so so so so so}", "version", SCHEMA_VERSION,
         "command", json_text(result->command), "gpu", json_text(result->gpu), "toolkit",
         json_text(result->toolkit), "tolerance", tolerance, "measure",
         result->by_clock ? "run time" : "kernel time", "gain", result->gain, "refusal",
@@ -71,5 +74,5 @@ json_t *tune_json(const struct tune_result *result) {
         json_measure(result->seconds_before), "seconds_after", json_measure(result->seconds_after),
         "error", difference_json(result->difference), "cost", cost, "saved",
         json_texts(&result->saved), "notes", json_texts(&result->notes), "advice", advice,
-        "kernels", kernels);
+        "kernels", kernels, "flags", json_text(result->flags), "configurations", configurations);
 }

@@ -57,6 +57,7 @@ struct strbuf tune_page(struct arena *arena, const struct tune_result *result,
         html_begin(arena, "--autotune", tune_answer(arena, result),
                    arena_printf(arena, "%s, CUDA %s", result->gpu, result->toolkit));
     add_tiles(&page, result);
+    if (result->flags) html(&page, "<p>Flags: <code>%s</code></p>\n", result->flags);
     if (!result->by_clock) chart_kernel_times(&page, result);
     add_advice(&page, result);
     VEC_EACH (kernel, &result->kernels) {

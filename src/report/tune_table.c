@@ -90,6 +90,7 @@ static void print_advice(struct arena *arena, FILE *stream, const struct tune_re
 
 void tune_table_print(struct arena *arena, FILE *stream, const struct tune_result *result) {
     print_answer(arena, stream, result);
+    if (result->flags) terminal_paragraph(stream, STYLE_PLAIN, "Flags: ", result->flags);
     print_kernels(arena, stream, result);
     print_advice(arena, stream, result);
     fputc('\n', stream);

@@ -33,7 +33,7 @@ static bool anything_changes_results(const struct tuner *tuner) {
     VEC_EACH (kernel, &tuner->kernels) {
         if (changes_results((*kernel)->chosen)) return true;
     }
-    return false;
+    return tuner->flags.count > 0;
 }
 
 struct attempt {
@@ -108,7 +108,7 @@ static bool try_choice(struct attempt *attempt, struct error *error) {
                  tuner->build_seconds + 2 * tuner->baselines.items[0]->wall_seconds);
     if (!trial_start_build(tuner, &lock, &attempt->build, error)) return false;
     // Compiling would disturb a program that is timed by the clock.
-    if (tuner->baselines.items[0]->blind) pool_wait(&tuner->pool, &attempt->build.job);
+    if (run_is_by_clock(tuner->baselines.items[0])) pool_wait(&tuner->pool, &attempt->build.job);
     if (!runner_complete_baselines(
             tuner, tuner->options->tolerance_text && anything_changes_results(tuner), error))
         return false;
@@ -175,7 +175,8 @@ bool confirm_choice(struct tuner *tuner, struct confirmation *confirmation, stru
     *confirmation = (struct confirmation){.speedup = {1, 1, 1}};
     size_t refusals = 0;
     bool again = true;
-    for (size_t count = 0; again && count < MOST_ATTEMPTS && choice_make(tuner); count++) {
+    for (size_t count = 0;
+         again && count < MOST_ATTEMPTS && (choice_make(tuner) || tuner->flags.count); count++) {
         struct attempt *attempt = ARENA_NEW(tuner->arena, struct attempt, 1);
         attempt->tuner = tuner;
         if (!try_choice(attempt, error)) return false;

@@ -51,15 +51,19 @@ static bool read_assumption(const struct reading *reading) {
     return options_of(reading)->assume_restrict = text_equal(reading->value, "restrict");
 }
 
-static bool add_to(const struct reading *reading, struct strvec *list) {
-    strvec_push(reading->arena, list, reading->value);
-    return true;
+static bool read_searches(const struct reading *reading) {
+    // In the order of their bits.
+    static const char *const names[] = {"kernels", "macros", "host"};
+    struct strvec words = {0};
+    unsigned searches = 0;
+    strvec_split(reading->arena, &words, reading->value, ", ");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        searches |= (unsigned)strvec_contains(&words, names[i]) << i;
+    options_of(reading)->searches = searches;
+    return searches && (size_t)__builtin_popcount(searches) == words.count;
 }
 
-static bool read_app(const struct reading *reading) {
-    return add_to(reading, &options_of(reading)->apps);
-}
-
+#define LIST(name) own_option_append, offsetof(struct tune_options, name)
 #define MEMBER(name) NULL, offsetof(struct tune_options, name)
 
 const struct own_option tune_option_table[] = {
@@ -69,7 +73,17 @@ const struct own_option tune_option_table[] = {
      read_assumption, 0},
     {"--build COMMAND", "build a project with this", "a shell command", MEMBER(build)},
     {"--app COMMAND", "run the project with this; several make one workload", "a shell command",
-     read_app, 0},
+     LIST(apps)},
+    {"--launch CALL",
+     "run a kernel that has no main, as in 'k<<<4096, 256>>>(float[1<<20], 1<<20)'",
+     "KERNEL<<<GRID, BLOCK>>>(ARGUMENTS)", LIST(launches)},
+    {"--param NAME=A,B,C", "search these values of a macro", "NAME=A,B,C", LIST(params)},
+    {"--where CONDITION", "only the values that meet this", "an expression over the --param macros",
+     LIST(conditions)},
+    {"--search LIST", "what to search: kernels, macros, host (kernels,macros)",
+     "some of kernels, macros and host, with commas between them", read_searches, 0},
+    {"--toolkit NVCC", "also time the workload under this toolkit",
+     "a compiler or a toolkit's directory", LIST(toolkits)},
     {"--budget TIME", "stop searching after this long", "a time such as 30s or 5m", read_budget, 0},
     {"--jobs N", "compile this many candidates at once", "a number from 1 to 1024", read_jobs, 0},
     {"--device N", "tune on this card", "a card's number, from 0", read_device, 0},
@@ -83,7 +97,9 @@ const struct own_option tune_option_table[] = {
 
 bool tune_options_parse(struct arena *arena, const struct strvec *words,
                         struct tune_options *options, struct error *error) {
-    *options = (struct tune_options){.jobs = (long)process_cpu_count(), .device = -1};
+    *options = (struct tune_options){.jobs = (long)process_cpu_count(),
+                                     .device = -1,
+                                     .searches = SEARCH_KERNELS | SEARCH_MACROS};
     return tune_options_add(arena, words, options, error);
 }
 

@@ -4,11 +4,14 @@
 #include "nvcc/own_options.h"
 #include "replay/compare.h"
 
+enum search_kind { SEARCH_KERNELS = 1 << 0, SEARCH_MACROS = 1 << 1, SEARCH_HOST = 1 << 2 };
+
 struct tune_options {
     struct strvec words;     // files, nvcc flags and --tuned-* settings
     struct strvec arguments; // for the program
     const char *build;
-    struct strvec apps, launches;
+    struct strvec apps, launches, params, conditions, toolkits;
+    unsigned searches; // a set of `enum search_kind`
     struct tolerance tolerance;
     const char *tolerance_text; // "REL,ABS", or NULL for identical bits
     double budget;              // seconds for the whole tuning; 0 if not given

@@ -40,8 +40,10 @@ void run_add_record(struct arena *arena, struct run *run, struct strbuf record, 
     arena_release(&scratch);
 }
 
+bool run_is_by_clock(const struct run *run) { return run->blind || run->watches_host; }
+
 double run_seconds(const struct run *run) {
-    return run->blind ? run->wall_seconds : run->kernel_seconds;
+    return run_is_by_clock(run) ? run->wall_seconds : run->kernel_seconds;
 }
 
 double run_kernel_seconds(const struct run *run, const char *kernel) {
@@ -173,11 +175,12 @@ struct agreement run_agreement(struct arena *arena, const struct runs *baselines
                                   false};
     compare_outputs(arena, baselines, run, &agreement);
     // With identical outputs, whatever the program prints differently is about its speed.
-    bool identical = run->outputs.count && !agreement.partial &&
-                     agreement.difference.deviation == DEVIATION_NONE;
+    bool text_is_result = !run->outputs.count || run->watches_host;
+    bool identical =
+        !text_is_result && !agreement.partial && agreement.difference.deviation == DEVIATION_NONE;
     const char *missing = identical || agreement.objection
                               ? NULL
-                              : missing_line(arena, baselines, run, !run->outputs.count);
+                              : missing_line(arena, baselines, run, text_is_result);
     if (missing) agreement.objection = arena_printf(arena, "it no longer prints \"%s\"", missing);
     return agreement;
 }

@@ -11,6 +11,7 @@ struct run {
     const char *text;    // its standard output
     const char *blind;   // why CUPTI saw nothing, or NULL
     bool started_cuda;
+    bool watches_host; // host code is being tuned, so the clock counts, and all that it prints
 
     struct map kernel_times; // `struct kernel_time` by stable name
     double kernel_seconds;   // of all kernels, the libraries' too
@@ -26,7 +27,8 @@ struct runs {
 // Adds one process's record. Shapes go to `shapes[kernel]`, unless that is NULL.
 void run_add_record(struct arena *arena, struct run *run, struct strbuf record, uint32_t process,
                     struct shapes *shapes);
-// Kernel time, or the time on the clock where CUPTI could not measure it.
+bool run_is_by_clock(const struct run *run);
+// Kernel time, or the time on the clock.
 double run_seconds(const struct run *run);
 double run_kernel_seconds(const struct run *run, const char *kernel);
 

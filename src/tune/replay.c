@@ -20,6 +20,8 @@ static const double slowest_candidate = 30;
 
 struct replay {
     struct judge judge; // first, so that a judge is also its replay
+    void (*visit)(struct judge *judge, void *context);
+    void *context;
     struct job program;
     int listener, connection;
     uint32_t session;   // counts the stops served, so that stale handles are known
@@ -64,7 +66,10 @@ static uint32_t repeats_for(const struct replay *replay) {
 static bool load(struct replay *replay, struct code *code, double *nanoseconds) {
     struct measurement *measurement = &code->at[replay->judge.stop];
     struct message reply;
-    if (!ask(replay, MESSAGE_CHECK, code->cubin, strlen(code->cubin), patience_for(replay, 1),
+    struct span request = code->recast.length
+                              ? (struct span){code->recast.text, code->recast.length}
+                              : span_of(code->cubin);
+    if (!ask(replay, MESSAGE_CHECK, request.text, request.length, patience_for(replay, 1),
              &reply)) {
         code->failure = reply.bytes;
         return false;
@@ -192,7 +197,7 @@ static void serve(struct replay *replay) {
     if (why)
         abandon(judge->kernel, judge->stop, why);
     else if (!judge->lost)
-        budget_spend(judge);
+        replay->visit(judge, replay->context);
     if (judge->stop == 0 && judge->kernel->stops[0] == STOP_SERVED)
         skip_if_hopeless(judge->tuner, judge->kernel);
 }
@@ -249,9 +254,12 @@ static bool run_once(struct replay *replay, struct error *error) {
     return true;
 }
 
-bool replay_search(struct tuner *tuner, struct error *error) {
+bool replay_visit(struct tuner *tuner, void (*visit)(struct judge *judge, void *context),
+                  void *context, struct error *error) {
     struct replay replay = {
-        .judge = {.tuner = tuner, .ready = always_ready, .check = check, .time = time_entrants}};
+        .judge = {.tuner = tuner, .ready = always_ready, .check = check, .time = time_entrants},
+        .visit = visit,
+        .context = context};
     size_t pending = count_pending(tuner);
     for (size_t runs = 0; pending > 0 && runs < MOST_RUNS; runs++) {
         if (!run_once(&replay, error)) return false;
@@ -268,4 +276,13 @@ bool replay_search(struct tuner *tuner, struct error *error) {
         }
     }
     return true;
+}
+
+static void search(struct judge *judge, void *unused) {
+    (void)unused;
+    budget_spend(judge);
+}
+
+bool replay_search(struct tuner *tuner, struct error *error) {
+    return replay_visit(tuner, search, NULL, error);
 }

@@ -54,8 +54,10 @@ struct tune_result {
     double seconds_before, seconds_after;
     struct difference difference; // in what the program copied back
 
-    VEC(struct kernel_result) kernels; // those that were launched, most time first
-    struct explain_subjects sources;   // of those kernels
+    VEC(struct kernel_result) kernels;           // those that were launched, most time first
+    struct explain_subjects sources;             // of those kernels
+    const char *flags;                           // chosen for whole files, or NULL
+    VEC(struct candidate_result) configurations; // of macros and host options
     VEC(struct advice) advice;
     struct strvec notes;
     struct strvec saved; // the lock files written

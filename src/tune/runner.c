@@ -151,6 +151,7 @@ static bool run_commands(struct tuner *tuner, struct run_request request, struct
     if (!tuner_activate(tuner, request.build, error) ||
         !runner_write_instructions(tuner, request.purpose, &run->directory, error))
         return false;
+    run->watches_host = tuner->watches_host;
     run->compared = request.purpose == RUN_MEASURE && tuner->reference;
     for (size_t i = 0; i < request.build->commands.count && !run->failure; i++) {
         *last = (struct job){
@@ -203,4 +204,9 @@ bool runner_complete_baselines(struct tuner *tuner, bool inexact, struct error *
     bool varies = run_agreement(tuner->arena, &earlier, tuner->reference).difference.deviation !=
                   DEVIATION_NONE;
     return !varies || runner_run_baseline(tuner, (struct run_request){0}, error);
+}
+
+void runner_watch_host(struct tuner *tuner, bool watches) {
+    tuner->watches_host = watches;
+    VEC_EACH (run, &tuner->baselines) (*run)->watches_host = watches;
 }

@@ -33,3 +33,5 @@ bool runner_run_baseline(struct tuner *tuner, struct run_request request, struct
 // Runs the baseline until other runs can be judged: twice, and if `inexact` then also once keeping
 // its outputs and, where they vary, once against those.
 bool runner_complete_baselines(struct tuner *tuner, bool inexact, struct error *error);
+// Sets `watches_host` of the baseline's runs and of all later ones.
+void runner_watch_host(struct tuner *tuner, bool watches);

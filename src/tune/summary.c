@@ -157,7 +157,7 @@ void summary_fill(struct tuner *tuner, const struct confirmation *confirmation,
     result->gpu = tuner->card->name;
     result->toolkit = tuner->plan->toolkit.version;
     result->tolerance = tuner->options->tolerance;
-    result->by_clock = tuner->baselines.items[0]->blind != NULL;
+    result->by_clock = run_is_by_clock(tuner->baselines.items[0]);
     result->gain = confirmation->gain;
     result->refusal = confirmation->refusal;
     result->speedup = confirmation->speedup;

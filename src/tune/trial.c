@@ -32,7 +32,7 @@ static struct lock_result *result_for_unit(struct tuner *tuner, struct lock *loc
 
 static void add_candidate(struct tuner *tuner, struct lock_result *result,
                           const struct candidate *candidate) {
-    if (!candidate || tuner->options->placebo) return;
+    if (tuner->options->placebo) return;
     const struct recipe *recipe = &candidate->rewrite.recipe;
     if (recipe_topics(recipe) & 1U << TOPIC_PRECISION ||
         score_difference(candidate).deviation != DEVIATION_NONE)
@@ -44,7 +44,7 @@ static void add_candidate(struct tuner *tuner, struct lock_result *result,
 }
 
 static bool needs_file_options(const struct candidate *candidate) {
-    return candidate && recipe_uses_stage(&candidate->rewrite.recipe, IN_PTXAS);
+    return recipe_uses_stage(&candidate->rewrite.recipe, IN_PTXAS);
 }
 
 void trial_add(struct tuner *tuner, struct lock *lock, const struct unit *unit,
@@ -63,21 +63,34 @@ void trial_add_chosen(struct tuner *tuner, struct lock *lock, const struct unit 
     struct lock_result *result = result_for_unit(tuner, lock, unit);
     VEC_EACH (each, &unit->kernels) {
         const struct kernel *kernel = (*each)->leader ? (*each)->leader : *each;
-        if (kernel == *each || !needs_file_options(kernel->chosen))
+        if (kernel->chosen && (kernel == *each || !needs_file_options(kernel->chosen)))
             add_candidate(tuner, result, kernel->chosen);
-        add_candidate(tuner, result, kernel->fallback);
+        if (kernel->fallback) add_candidate(tuner, result, kernel->fallback);
     }
+}
+
+struct lock_result *trial_add_flags(struct tuner *tuner, struct lock *lock,
+                                    const struct source *source, const struct strvec *flags) {
+    struct lock_result *result = result_for(tuner, lock, source->plan, source->file);
+    if (!map_get_text(&tuner->unflagged, source->file->path)) result->flags = *flags;
+    return result;
 }
 
 bool trial_start_build(struct tuner *tuner, const struct lock *lock, struct build *build,
                        struct error *error) {
     const char *path = tuner_path(tuner, "trial", ".lock");
-    return lock_update(tuner->arena, path, lock, error) &&
+    struct lock flagged = {0};
+    if (!build->flags.count) build->flags = tuner->flags;
+    VEC_EACH (result, &lock->results) VEC_PUSH(tuner->arena, &flagged.results, *result);
+    VEC_EACH (source, &tuner->sources) trial_add_flags(tuner, &flagged, source, &build->flags);
+    return lock_update(tuner->arena, path, &flagged, error) &&
            tuner->subject->start_build(tuner, path, build, error);
 }
 
 bool trial_built(const struct build *build, struct error *error) {
     if (!job_succeeded(&build->job)) return job_error(&build->job, "the tuned build", error);
+    const char *dropped = strstr(build->job.output.text, "without its tuned flags: ");
+    if (dropped) return error_set(error, "it is built %.*s", (int)strcspn(dropped, ";\n"), dropped);
     return !strstr(build->job.output.text, STAGED_RETUNE_ADVICE) ||
            error_set(error, "the source does not compile to the same PTX twice");
 }

@@ -8,6 +8,10 @@ void trial_add(struct tuner *tuner, struct lock *lock, const struct unit *unit,
                const struct candidates *candidates);
 // Adds the result of what has been chosen for the unit's kernels.
 void trial_add_chosen(struct tuner *tuner, struct lock *lock, const struct unit *unit);
+// Gives the source these flags, if it takes any. Returns its result.
+struct lock_result *trial_add_flags(struct tuner *tuner, struct lock *lock,
+                                    const struct source *source, const struct strvec *flags);
+// The build also gets its own flags, or else the tuner's.
 bool trial_start_build(struct tuner *tuner, const struct lock *lock, struct build *build,
                        struct error *error);
 // Whether a finished build succeeded, with all of its results applied.

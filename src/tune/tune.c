@@ -1,16 +1,18 @@
 #include "tune/tune.h"
 
-#include "base/file.h"
 #include "base/janitor.h"
+#include "tune/bare/bare.h"
 #include "tune/budget.h"
 #include "tune/program.h"
 #include "tune/project/project.h"
 #include "tune/replay.h"
 #include "tune/runner.h"
+#include "tune/save.h"
 #include "tune/search.h"
 #include "tune/space.h"
 #include "tune/summary.h"
-#include "tune/trial.h"
+#include "tune/sweep/flags.h"
+#include "tune/toolkits.h"
 #include "tune/whole.h"
 
 enum { MOST_HOT_KERNELS = 24, MOST_PREFETCHED_UNITS = 2 };
@@ -76,12 +78,13 @@ static void plan_kernel(struct tuner *tuner, size_t index, const struct shapes *
     search_propose_singles(tuner, kernel);
 }
 
-static bool record(struct tuner *tuner, struct error *error) {
-    struct shapes *shapes = ARENA_NEW(tuner->arena, struct shapes, tuner->kernels.count);
+// Runs the baseline, and finds each kernel's launches and its share of the time.
+static bool record(struct tuner *tuner, bool searching_next, struct shapes **shapes,
+                   struct error *error) {
+    *shapes = ARENA_NEW(tuner->arena, struct shapes, tuner->kernels.count);
     tuner_report(tuner, "recording the baseline", -1);
-    if (!runner_run_baseline(tuner, (struct run_request){.shapes = shapes, .meanwhile = prefetch},
-                             error))
-        return false;
+    struct run_request request = {.shapes = *shapes, .meanwhile = searching_next ? prefetch : NULL};
+    if (!runner_run_baseline(tuner, request, error)) return false;
     const struct run *run = tuner->baselines.items[0];
     if (!run->blind && run->kernel_seconds == 0) {
         error_format(error, "the program launched no kernel%s, so there is nothing to time",
@@ -93,6 +96,10 @@ static bool record(struct tuner *tuner, struct error *error) {
                                ? 1 / (double)tuner->kernels.count
                                : run_kernel_seconds(run, (*kernel)->name) / run->kernel_seconds;
     join_namesakes(tuner);
+    return true;
+}
+
+static bool search_kernels(struct tuner *tuner, const struct shapes *shapes, struct error *error) {
     bool any = false;
     for (size_t i = 0; i < tuner->kernels.count; i++) {
         plan_kernel(tuner, i, &shapes[i]);
@@ -100,65 +107,86 @@ static bool record(struct tuner *tuner, struct error *error) {
     }
     if (!any)
         tuner_note(tuner, "The program spends its kernel time in code that is not compiled here");
+    budget_set(tuner);
+    if (!replay_search(tuner, error) || !whole_search(tuner, error)) return false;
+    VEC_EACH (unit, &tuner->units) variants_cancel(&(*unit)->variants);
     return true;
 }
 
-// With no gain this removes the earlier result, which the new measurements have not borne out.
-static bool save(struct tuner *tuner, const struct confirmation *confirmation,
-                 struct tune_result *result, struct error *error) {
-    VEC_EACH (unit, &tuner->units) {
-        const char *path = (*unit)->source->lock_path;
-        struct lock changes = {0};
-        trial_add_chosen(tuner, &changes, *unit);
-        changes.results.items[0].speedup = confirmation->speedup.estimate;
-        bool stores = changes.results.items[0].kernels.count > 0;
-        if ((stores || file_exists(path)) && !lock_update(tuner->arena, path, &changes, error))
-            return false;
-        if (stores && !strvec_contains(&result->saved, path))
-            strvec_push(tuner->arena, &result->saved, path);
+// Flags change the code, so the build with them is the baseline while the kernels are searched.
+static bool search_kernels_under_flags(struct tuner *tuner, struct error *error) {
+    struct build untuned = tuner->baseline;
+    struct runs runs = tuner->baselines;
+    const struct run *reference = tuner->reference;
+    struct shapes *shapes = NULL;
+    tuner->baseline = (struct build){0};
+    tuner->baselines = (struct runs){0};
+    tuner->reference = NULL;
+    tuner->units = (__typeof__(tuner->units)){0};
+    tuner->kernels = (__typeof__(tuner->kernels)){0};
+    bool ok = tuner->subject->prepare(tuner, error) && record(tuner, true, &shapes, error) &&
+              search_kernels(tuner, shapes, error);
+    tuner->baseline = untuned;
+    tuner->baselines = runs;
+    tuner->reference = reference;
+    return ok;
+}
+
+static bool search(struct tuner *tuner, struct flag_search *flags, struct error *error) {
+    struct shapes *shapes = NULL;
+    bool flags_first = flags_are_searched(tuner);
+    if (!flags_begin(tuner, flags, error) || !record(tuner, !flags_first, &shapes, error) ||
+        (flags_first && !flags_search(tuner, flags, shapes, error)))
+        return false;
+    if (!(tuner->options->searches & SEARCH_KERNELS)) return true;
+    return tuner->flags.count ? search_kernels_under_flags(tuner, error)
+                              : search_kernels(tuner, shapes, error);
+}
+
+// Flags and recipes are confirmed together. If that fails, the flags may still hold by themselves.
+static bool confirm(struct tuner *tuner, struct confirmation *confirmation, struct error *error) {
+    bool searched = false;
+    if (!confirm_choice(tuner, confirmation, error)) return false;
+    if (confirmation->gain || !tuner->flags.count) return true;
+    VEC_EACH (kernel, &tuner->kernels) {
+        searched |= (*kernel)->hot;
+        (*kernel)->hot = false;
     }
+    if (searched && !confirm_choice(tuner, confirmation, error)) return false;
+    if (!confirmation->gain) tuner->flags = (struct strvec){0};
     return true;
 }
 
-// A lock file that cannot be read should stop us before the search, not after it.
-static bool check_locks(struct tuner *tuner, struct error *error) {
-    VEC_EACH (unit, &tuner->units) {
-        struct arena scratch = {0};
-        struct lock lock;
-        bool ok = lock_read(&scratch, (*unit)->source->lock_path, &lock, error);
-        arena_release(&scratch);
-        if (!ok) return false;
-    }
-    return true;
+static const struct subject *subject_for(const struct tune_options *options) {
+    if (options->launches.count) return &bare_subject;
+    return options->build || options->apps.count ? &project_subject : &program_subject;
 }
 
 bool tune(struct arena *arena, const struct tune_options *options,
           void (*on_progress)(const struct progress *), struct tune_result *result,
           struct error *error) {
     struct tuner *tuner = ARENA_NEW(arena, struct tuner, 1);
+    struct flag_search *flags = ARENA_NEW(arena, struct flag_search, 1);
+    struct confirmation confirmation;
     *tuner = (struct tuner){.arena = arena,
                             .options = options,
                             .on_progress = on_progress,
-                            .subject = options->build || options->apps.count ? &project_subject
-                                                                             : &program_subject,
+                            .subject = subject_for(options),
                             .pool = {.arena = arena, .width = (size_t)options->jobs},
                             .started = clock_seconds()};
     *result = (struct tune_result){0};
     bool saves = !options->no_save && !options->placebo;
-    if (!janitor_start(&tuner->scratch, error) || !tuner->subject->prepare(tuner, error))
+    if (!flags_read_params(tuner, error) || !toolkits_check(tuner, error) ||
+        !janitor_start(&tuner->scratch, error) || !tuner->subject->prepare(tuner, error))
         return false;
     tuner->build_seconds = clock_seconds() - tuner->started;
-    if (!space_check(arena, &tuner->plan->profile, error) ||
-        (saves && !check_locks(tuner, error)) || !record(tuner, error))
-        return false;
-    budget_set(tuner);
-    if (!replay_search(tuner, error) || !whole_search(tuner, error)) return false;
-    VEC_EACH (unit, &tuner->units) variants_cancel(&(*unit)->variants);
-    struct confirmation confirmation;
-    if (!confirm_choice(tuner, &confirmation, error) ||
-        (saves && !save(tuner, &confirmation, result, error)) ||
+    if (!space_check(arena, &tuner->plan->profile, error) || (saves && !save_check(tuner, error)) ||
+        !search(tuner, flags, error) || !confirm(tuner, &confirmation, error) ||
+        (saves && !flags->unsaved && !save_results(tuner, &confirmation, &result->saved, error)) ||
+        !toolkits_compare(tuner, &confirmation, error) ||
         (tuner->subject->finish && !tuner->subject->finish(tuner, error)))
         return false;
+    flags_describe(tuner, flags, result);
     summary_fill(tuner, &confirmation, result);
     return true;
 }

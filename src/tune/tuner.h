@@ -40,11 +40,14 @@ struct build {
     struct job job; // unused for the baseline
     VEC(struct command) commands;
     struct image *image; // of a project
+    struct strvec flags; // for whole files; the tuner's, unless they are set beforehand
+    const char *nvcc;    // another toolkit's, or NULL
 };
 
 // Machine code. Several candidates may come to the same.
 struct code {
     const char *cubin;
+    struct strbuf recast; // its MESSAGE_CHECK, if it is not launched as the baseline is
     struct resources resources;
     const char *failure; // why it cannot be used
     struct measurement at[MOST_STOPS];
@@ -125,7 +128,11 @@ struct tuner {
     const struct subject *subject;
     void *state; // the subject's own
     struct sources sources;
-    struct strvec flags; // for whole files: macros and host options
+    const struct grid *grid; // of the --param macros
+    struct survey *survey;
+    struct strvec flags;  // for whole files: macros and host options
+    struct map unflagged; // the paths of the sources that take no flags
+    bool watches_host;    // see `struct run`
     VEC(struct unit *) units;
     VEC(struct kernel *) kernels;
     struct build baseline;

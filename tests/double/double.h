@@ -8,6 +8,8 @@
 //
 //     FAKE_RULES='div.full>time=0.5,error=4e-7;.maxnreg 40>crash'
 //
+// In place of a text, `threads=N` stands for launches with blocks of that width.
+//
 // Effects: time=FACTOR, error=RELATIVE, drift=RELATIVE (an error only outside a replay),
 // live=FACTOR (a time only outside a replay), noise=RELATIVE (another error in each launch), idle
 // (writes nothing), stray (changes `in`), coarse (right only for whole numbers), crash, hang, abort
@@ -36,4 +38,7 @@ extern struct arena double_arena;
 void double_announce(CUpti_CallbackId id, const void *parameters, const char *symbol,
                      CUresult *result);
 void double_record_execution(const char *name, double nanoseconds);
-CUresult double_execute(const struct CUfunc_st *function, unsigned blocks, void **arguments);
+// Loads the library that CUDA_INJECTION64_PATH names, once.
+void double_start(void);
+CUresult double_execute(const struct CUfunc_st *function, const CUlaunchConfig *config,
+                        void **arguments);

@@ -3,6 +3,7 @@
 #include "double.h"
 #include "replay/compare.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 struct arena double_arena;
@@ -13,6 +14,27 @@ static CUresult fault;
 CUresult cuGetErrorName(CUresult result, const char **name) {
     *name =
         result == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "CUDA_ERROR_OTHER";
+    return CUDA_SUCCESS;
+}
+
+// As the driver does in cuInit.
+void double_start(void) {
+    static bool started;
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    if (started || !path) return;
+    started = true;
+    int (*initialise)(void) = NULL;
+    *(void **)&initialise = dlsym(dlopen(path, RTLD_NOW), "InitializeInjection");
+    initialise();
+}
+
+static CUresult announce_end(CUpti_CallbackId id, const void *parameters, CUresult result) {
+    double_announce(id, parameters, NULL, &result);
+    return result;
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+    double_start();
     return CUDA_SUCCESS;
 }
 
@@ -44,7 +66,8 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
     if (limit && allocated + size > strtoul(limit, NULL, 10)) return CUDA_ERROR_OUT_OF_MEMORY;
     allocated += size;
     *address = (uintptr_t)arena_alloc(&double_arena, size, 1);
-    return fault;
+    return announce_end(CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2,
+                        &(cuMemAlloc_v2_params){address, size}, fault);
 }
 
 CUresult cuMemFree(CUdeviceptr address) { return fault; }
@@ -52,6 +75,20 @@ CUresult cuMemFree(CUdeviceptr address) { return fault; }
 CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
     memcpy(address_as_pointer(to), address_as_pointer(from), size);
     return fault;
+}
+
+CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
+    return cuMemcpyAsync(to, from, size, NULL);
+}
+
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) {
+    return cuMemcpyDtoD(to, (uintptr_t)from, size);
+}
+
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
+    return announce_end(CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2,
+                        &(cuMemcpyDtoH_v2_params){to, from, size},
+                        cuMemcpyDtoD((uintptr_t)to, from, size));
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
@@ -76,7 +113,7 @@ CUresult cuModuleLoad(CUmodule *module, const char *path) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     *function = ARENA_NEW(&double_arena, struct CUfunc_st, 1);
-    **function = (struct CUfunc_st){module, name};
+    **function = (struct CUfunc_st){module, arena_strdup(&double_arena, name)};
     return fault;
 }
 
@@ -90,7 +127,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction function, voi
     double_announce(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
                     &(cuLaunchKernelEx_params){config, function, arguments, extra}, function->name,
                     NULL);
-    CUresult result = fault ? fault : double_execute(function, config->gridDimX, arguments);
+    CUresult result = fault ? fault : double_execute(function, config, arguments);
     if (result == CUDA_ERROR_ILLEGAL_ADDRESS) fault = result;
     return result;
 }

@@ -49,7 +49,7 @@ static void apply_effect(const char *effect, bool live, struct effects *effects)
     if (text_equal(effect, "abort")) _exit(3);
 }
 
-static struct effects effects_for(const struct CUfunc_st *function) {
+static struct effects effects_for(const struct CUfunc_st *function, unsigned threads) {
     struct arena arena = {0};
     struct effects effects = {.time = 1e5 * (1 + 0.002 * chance())};
     struct strvec rules = {0};
@@ -58,7 +58,9 @@ static struct effects effects_for(const struct CUfunc_st *function) {
     VEC_EACH (rule, &rules) {
         struct strvec words = {0};
         strvec_split(&arena, &words, *rule, ">,");
-        if (!code_has(&arena, function, words.items[0])) continue;
+        if (!text_equal(words.items[0], arena_printf(&arena, "threads=%u", threads)) &&
+            !code_has(&arena, function, words.items[0]))
+            continue;
         for (size_t i = 1; i < words.count; i++)
             apply_effect(words.items[i], !function->module->from_file, &effects);
     }
@@ -77,12 +79,13 @@ static void run_replay_kernel(const char *name, unsigned blocks, void **argument
     }
 }
 
-CUresult double_execute(const struct CUfunc_st *function, unsigned blocks, void **arguments) {
+CUresult double_execute(const struct CUfunc_st *function, const CUlaunchConfig *config,
+                        void **arguments) {
     if (text_starts_with(function->name, "nvcc_tuned_")) {
-        run_replay_kernel(function->name, blocks, arguments);
+        run_replay_kernel(function->name, config->gridDimX, arguments);
         return CUDA_SUCCESS;
     }
-    struct effects effects = effects_for(function);
+    struct effects effects = effects_for(function, config->blockDimX);
     if (effects.result != CUDA_SUCCESS) return effects.result;
     float *out = *(float **)arguments[0];
     float *in = *(float **)arguments[1];

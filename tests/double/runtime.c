@@ -4,23 +4,11 @@
 #include "double.h"
 
 #include <cuda_runtime_api.h>
-#include <dlfcn.h>
 #include <stdlib.h>
 
 static struct map functions; // by the address of the host's stub
 static CUlaunchConfig pushed;
 static CUresult last_error;
-
-// As the driver does in cuInit.
-static void start(void) {
-    static bool started;
-    const char *path = getenv("CUDA_INJECTION64_PATH");
-    if (started || !path) return;
-    started = true;
-    int (*initialise)(void) = NULL;
-    *(void **)&initialise = dlsym(dlopen(path, RTLD_NOW), "InitializeInjection");
-    initialise();
-}
 
 // The second word of the wrapper points at a fat binary, whose header's second is its size.
 void **__cudaRegisterFatBinary(const void *const *wrapper) {
@@ -52,18 +40,14 @@ int __cudaGetKernel(const void **kernel, const void *stub) {
     return 0;
 }
 
-static CUresult ended(CUpti_CallbackId id, const void *parameters, CUresult result) {
-    double_announce(id, parameters, NULL, &result);
+static cudaError_t noted(CUresult result) {
     if (result != CUDA_SUCCESS) last_error = result;
-    return result;
+    return (cudaError_t)result;
 }
 
 int __cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments) {
     CUfunction function = map_get(&functions, (const void *)&stub, sizeof stub);
-    cuLaunchKernelEx_params call = {&pushed, function, arguments, NULL};
-
-    return (int)ended(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx, &call,
-                      cuLaunchKernelEx(&pushed, function, arguments, NULL));
+    return (int)noted(cuLaunchKernelEx(&pushed, function, arguments, NULL));
 }
 
 // CUDA 12 launches through this.
@@ -73,17 +57,13 @@ cudaError_t cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arg
 }
 
 cudaError_t cudaMalloc(void **address, size_t size) {
-    start();
-    cuMemAlloc_v2_params call = {(CUdeviceptr *)address, size};
-    return (cudaError_t)ended(CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2, &call,
-                              cuMemAlloc(call.dptr, size));
+    double_start();
+    return noted(cuMemAlloc((CUdeviceptr *)address, size));
 }
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind) {
-    cuMemcpyDtoH_v2_params call = {to, (uintptr_t)from, size};
-    CUpti_CallbackId id = kind == cudaMemcpyDeviceToHost ? CUPTI_DRIVER_TRACE_CBID_cuMemcpyDtoH_v2
-                                                         : CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2;
-    return (cudaError_t)ended(id, &call, cuMemcpyAsync((uintptr_t)to, (uintptr_t)from, size, NULL));
+    return noted(kind == cudaMemcpyDeviceToHost ? cuMemcpyDtoH(to, (uintptr_t)from, size)
+                                                : cuMemcpyHtoD((uintptr_t)to, from, size));
 }
 
 cudaError_t cudaGetLastError(void) { return (cudaError_t)last_error; }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --autotune with --build and --app, on the test double.
 load ../common
-load fixture
+load ../tune/double
 
 # A program and a shared library. Both have the template `fill`, and the program runs behind a
 # script.
@@ -37,7 +37,7 @@ END
 # It calls plain nvcc, and knows nothing of dependencies on settings.
 write_makefile() {
     cat >Makefile <<END
-FLAGS = ${DOUBLE_FLAGS[*]} $*
+FLAGS = ${DOUBLE_FLAGS[*]}
 sim: main.o libstep.so
 	nvcc \$(FLAGS) main.o -L. -lstep -Xlinker -rpath=$PWD -o sim
 libstep.so: step.o
@@ -80,7 +80,7 @@ is_untuned() { [ -s "$1" ] && ! is_tuned "$1"; }
     run -0 nvcc-tuned --autotune ../step.cu --no-save --json result.json
     contains "$output" 'times faster'
     lacks "$(cat result.json)" main.cu
-    cd ..
+    cd "$BATS_TEST_TMPDIR/work"
     [ ! -e .nvcctune.lock ]
     is_untuned libstep.so
     make -q

@@ -26,7 +26,9 @@ struct candidate {
     CUmodule module;
     CUfunction function;
     VEC(struct variable_pair) variables;
-    bool strays; // it changes memory that the baseline leaves alone
+    bool strays;                 // it changes memory that the baseline leaves alone
+    const struct recast *recast; // NULL if it is launched as the program's is
+    void **arguments;            // with a recast
 };
 
 struct session {
@@ -70,10 +72,11 @@ static void configure_launch(struct session *session) {
     if (launch->cooperative)
         kept[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = 1};
-    session->config = (CUlaunchConfig){
-        size->grid[0],  size->grid[1],  size->grid[2],        size->block[0],
-        size->block[1], size->block[2], launch->shared_bytes, session->snapshot.stream,
-        kept,           count};
+    session->config = (CUlaunchConfig){.sharedMemBytes = launch->shared_bytes,
+                                       .hStream = session->snapshot.stream,
+                                       .attrs = kept,
+                                       .numAttrs = count};
+    DIMENSIONS_INTO(session->config, *size);
 }
 
 static void list_regions(struct session *session) {
@@ -100,8 +103,14 @@ static void list_regions(struct session *session) {
 
 static bool launch_once(struct session *session, const struct candidate *candidate,
                         struct error *error) {
-    if (!CUDA(error, cuLaunchKernelEx, &session->config, candidate->function,
-              session->launch->arguments, session->launch->extra))
+    CUlaunchConfig config = session->config;
+    if (candidate->recast) {
+        DIMENSIONS_INTO(config, candidate->recast->dimensions);
+        config.sharedMemBytes = candidate->recast->shared_bytes;
+    }
+    if (!CUDA(error, cuLaunchKernelEx, &config, candidate->function,
+              candidate->recast ? candidate->arguments : session->launch->arguments,
+              session->launch->extra))
         return false;
     VEC_PUSH(&session->arena, &session->launched, driver_correlation);
     session->snapshot.strayed |= candidate->strays;
@@ -251,12 +260,32 @@ static bool load(struct session *session, const char *path, struct candidate *ca
     return copy_attributes(session, candidate->function, error);
 }
 
+// Only our launcher's launches are recast, and it passes its arguments one by one.
+static bool load_recast(struct session *session, const char *path, struct candidate *candidate,
+                        struct error *error) {
+    const char *bytes = path + strlen(path) + 1;
+    struct recast *recast = (void *)arena_copy(&session->arena, bytes, sizeof *recast);
+    size_t count = session->launch->kernel->arguments.count;
+    candidate->recast = recast;
+    candidate->arguments = ARENA_NEW(&session->arena, void *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        candidate->arguments[i] =
+            recast->replaced[i] ? &recast->values[i] : session->launch->arguments[i];
+    return CUDA(error, cuModuleLoad, &candidate->module, path) &&
+           CUDA(error, cuModuleGetFunction, &candidate->function, candidate->module,
+                bytes + sizeof *recast) &&
+           (!recast->shared_bytes ||
+            CUDA(error, cuFuncSetAttribute, candidate->function,
+                 CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)recast->shared_bytes));
+}
+
 static bool check(struct session *session, const struct message *request, struct strbuf *reply,
                   struct error *error) {
     struct checked checked = {.handle = (uint32_t)session->candidates.count};
     VEC_PUSH(&session->arena, &session->candidates, (struct candidate){0});
     struct candidate *candidate = &session->candidates.items[checked.handle];
-    if (!load(session, request->bytes, candidate, error) ||
+    if (!(request->size > strlen(request->bytes) ? load_recast : load)(session, request->bytes,
+                                                                       candidate, error) ||
         !run_and_compare(session, candidate, &checked, error))
         return false;
     candidate->strays = session->snapshot.strayed;

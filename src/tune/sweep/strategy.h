@@ -1,0 +1,26 @@
+// Which points of a grid to try next. A Gaussian process models the times seen so far, and the
+// points with the most hopeful bound go first. Pure functions.
+#pragma once
+
+#include "tune/sweep/grid.h"
+
+struct observation {
+    uint32_t point;
+    double time;
+};
+
+// Set the first three members and zero the rest.
+struct strategy {
+    struct arena *arena;
+    const struct grid *grid;
+    uint64_t seed;
+
+    bool *asked; // by place in the grid's points
+    size_t asked_count;
+    VEC(struct observation) observations;
+};
+
+// Puts up to `most` points that it has not given before in `points`, and returns how many.
+size_t strategy_ask(struct strategy *strategy, size_t most, uint32_t *points);
+// The time is INFINITY for a point that failed.
+void strategy_tell(struct strategy *strategy, uint32_t point, double time);

@@ -1,0 +1,184 @@
+#include "tune/sweep/sweep.h"
+
+#include <sys/param.h>
+
+enum { CONTENDERS = 8, FINALISTS = 3 };
+
+static const double least_gain = 1.01;
+static const double worth_mentioning = 1.05;
+
+struct configuration *configuration_new(struct arena *arena, struct strvec flags) {
+    struct configuration *configuration = ARENA_NEW(arena, struct configuration, 1);
+    configuration->candidate.state = CANDIDATE_BUILT;
+    configuration->candidate.code = &configuration->code;
+    configuration->build.flags = flags;
+    return configuration;
+}
+
+static bool is_late(const struct sweep *sweep) {
+    return sweep->deadline > 0 && clock_seconds() > sweep->deadline;
+}
+
+static size_t left_to_ask(const struct sweep *sweep) {
+    size_t all = sweep->grid->points.count;
+    return (sweep->deadline > 0 ? all : MIN(all, SMALL_SPACE)) - sweep->tried.count;
+}
+
+void sweep_feed(struct sweep *sweep) {
+    struct arena *arena = sweep->tuner->arena;
+    size_t count = MIN(sweep->wave, left_to_ask(sweep));
+    size_t first = sweep->tried.count;
+    if (!count || first - sweep->settled > sweep->wave / 2) return;
+    if (!first) sweep->strategy = (struct strategy){.arena = arena, .grid = sweep->grid};
+    uint32_t *points = ARENA_NEW(arena, uint32_t, count);
+    count = strategy_ask(&sweep->strategy, count, points);
+    for (size_t i = 0; i < count; i++) {
+        struct strvec flags = grid_flags(arena, sweep->grid, points[i]);
+        strvec_append(arena, &flags, &sweep->common);
+        struct configuration *configuration = configuration_new(arena, flags);
+        configuration->point = points[i];
+        if (sweep->start) configuration->candidate.state = CANDIDATE_COMPILING;
+        VEC_PUSH(arena, &sweep->tried, configuration);
+    }
+    sweep->tuner->proposed += count;
+    if (sweep->start) sweep->start(sweep, sweep->tried.items + first, count);
+}
+
+static double time_of(const struct code *code) {
+    return code->failure || !code->at[0].samples.count ? INFINITY
+                                                       : stats_median(&code->at[0].samples);
+}
+
+static double allowed_time(const struct code *code) {
+    return code->at[0].difference.deviation <= DEVIATION_TOLERATED ? time_of(code) : INFINITY;
+}
+
+// Tells the strategy of those that have been judged. Gives one that can be checked now, or NULL.
+static struct configuration *settle(struct sweep *sweep, struct judge *judge) {
+    struct configuration *next = NULL;
+    VEC_EACH (each, &sweep->tried) {
+        struct configuration *configuration = *each;
+        if (configuration->told) continue;
+        if (configuration->code.failure || configuration->code.at[0].checked) {
+            strategy_tell(&sweep->strategy, configuration->point,
+                          allowed_time(&configuration->code));
+            configuration->told = true;
+            sweep->settled++;
+            sweep->tuner->settled++;
+        } else if (configuration->candidate.state == CANDIDATE_BUILT &&
+                   judge->ready(judge, &configuration->candidate) && !next) {
+            next = configuration;
+        }
+    }
+    return next;
+}
+
+static void explore(struct sweep *sweep, struct judge *judge) {
+    const char *step = arena_printf(sweep->tuner->arena, "timing %s", sweep->title);
+    while (!judge->lost && !(is_late(sweep) && sweep->settled)) {
+        sweep_feed(sweep);
+        struct configuration *next = settle(sweep, judge);
+        tuner_report(sweep->tuner, step, sweep->deadline - clock_seconds());
+        if (judge->lost || (sweep->settled == sweep->tried.count && !left_to_ask(sweep))) return;
+        if (next)
+            judge->check(judge, &next->candidate);
+        else if (sweep->settled < sweep->tried.count)
+            pool_step(&sweep->tuner->pool, -1, 0.1);
+    }
+}
+
+static int by_time(const void *a, const void *b) {
+    double first = allowed_time(&(*(struct configuration *const *)a)->code);
+    double second = allowed_time(&(*(struct configuration *const *)b)->code);
+    return (first > second) - (first < second);
+}
+
+static bool time_round(void *context, const struct entrant *entrants, size_t count, double *times) {
+    struct judge *judge = context;
+    return !judge->lost && judge->time(judge, entrants, count, times);
+}
+
+// Races the first few of the list, and puts them in their new order.
+static void race_leaders(struct sweep *sweep, struct judge *judge, struct configuration **list,
+                         size_t count, size_t rounds) {
+    struct entrant entrants[CONTENDERS + 1] = {
+        {sweep->baseline, &sweep->baseline->code->at[0].samples}};
+    struct race race = {entrants, 1, rounds, time_round, judge};
+    for (size_t i = 0; i < count && isfinite(allowed_time(&list[i]->code)); i++)
+        entrants[race.count++] =
+            (struct entrant){&list[i]->candidate, &list[i]->code.at[0].samples};
+    race_run(sweep->tuner->arena, &race);
+    vec_sort(list, count, sizeof *list, by_time);
+}
+
+void sweep_run(struct sweep *sweep, struct judge *judge) {
+    explore(sweep, judge);
+    size_t count = sweep->tried.count;
+    struct configuration **ranked = (void *)arena_copy(
+        sweep->tuner->arena, (const void *)sweep->tried.items, count * sizeof *ranked);
+    vec_sort(ranked, count, sizeof *ranked, by_time);
+    race_leaders(sweep, judge, ranked, MIN(count, CONTENDERS), sweep->rounds / 3);
+    race_leaders(sweep, judge, ranked, MIN(count, FINALISTS), sweep->rounds);
+    bool gains = allowed_time(&ranked[0]->code) * least_gain < time_of(sweep->baseline->code);
+    sweep->winner = gains ? ranked[0] : NULL;
+}
+
+static struct candidate_result describe(const struct sweep *sweep,
+                                        const struct configuration *configuration) {
+    const struct code *code = &configuration->code;
+    const struct strvec *flags = &configuration->build.flags;
+    struct candidate_result result = {
+        .settings = flags->count ? strvec_join(sweep->tuner->arena, flags, " ") : "baseline",
+        .outcome = isfinite(allowed_time(code)) ? OUTCOME_ALLOWED : OUTCOME_NOT_ALLOWED,
+        .reason = code->failure,
+        .difference = code->at[0].difference};
+    if (!isfinite(time_of(code))) {
+        result.outcome = code->failure ? OUTCOME_FAILED : OUTCOME_UNTRIED;
+        return result;
+    }
+    if (configuration == sweep->winner && sweep->tuner->flags.count)
+        result.outcome = OUTCOME_CHOSEN;
+    struct interval spread =
+        stats_speedup(&sweep->baseline->code->at[0].samples, &code->at[0].samples);
+    double estimate = time_of(sweep->baseline->code) / time_of(code);
+    result.speedup = (struct interval){estimate, estimate * spread.low / spread.estimate,
+                                       estimate * spread.high / spread.estimate};
+    return result;
+}
+
+void sweep_describe(const struct sweep *sweep, struct tune_result *result) {
+    struct tuner *tuner = sweep->tuner;
+    struct advice advice = {.kernel = sweep->title,
+                            .remedy = "a --tolerance that covers that error"};
+    double chosen = 1;
+    size_t counts[OUTCOME_UNTRIED + 1] = {0};
+    const char *reason = NULL;
+    VEC_EACH (configuration, &sweep->tried) {
+        struct candidate_result entry = describe(sweep, *configuration);
+        VEC_PUSH(tuner->arena, &result->configurations, entry);
+        counts[entry.outcome]++;
+        if (!reason && entry.reason)
+            reason = arena_printf(tuner->arena, "%s: %s", entry.settings, entry.reason);
+        if (entry.outcome == OUTCOME_CHOSEN) chosen = entry.speedup.estimate;
+        if (entry.difference.deviation != DEVIATION_TOO_LARGE ||
+            entry.speedup.estimate <= advice.speedup)
+            continue;
+        advice.settings = entry.settings;
+        advice.speedup = entry.speedup.estimate;
+        advice.difference = entry.difference;
+    }
+    size_t tried = sweep->tried.count - counts[OUTCOME_UNTRIED];
+    result->candidates += tried;
+    result->distinct += tried;
+    if (advice.speedup > chosen * worth_mentioning) VEC_PUSH(tuner->arena, &result->advice, advice);
+    if (tried < sweep->grid->points.count)
+        tuner_note(tuner,
+                   "%zu of the %zu configurations of %s were tried; a longer --budget tries more",
+                   tried, sweep->grid->points.count, sweep->title);
+    if (counts[OUTCOME_NOT_ALLOWED])
+        tuner_note(tuner, "%zu of %zu configurations of %s gave other results than the baseline",
+                   counts[OUTCOME_NOT_ALLOWED], tried, sweep->title);
+    if (reason)
+        tuner_note(tuner, "%zu of %zu configurations of %s failed, such as %.400s",
+                   counts[OUTCOME_FAILED], tried, sweep->title, reason);
+}
