@@ -8,7 +8,8 @@ CTEST_FLAGS ?=
 
 BUILD_PACKAGES = build-essential cmake ninja-build libinih-dev libyaml-dev libjansson-dev \
                  libxxhash-dev libelf-dev
-TEST_PACKAGES = libcmocka-dev bats ccache meson python3 git dpkg-dev file mandoc zsh
+TEST_PACKAGES = libcmocka-dev bats ccache meson python3 git dpkg-dev file mandoc zsh \
+                jq python3-jsonschema
 LINT_PACKAGES = clang clang-format clang-tidy shellcheck python3-venv
 
 # The installed toolkit, or else one that `make toolkit` puts in the build directory.

@@ -77,7 +77,11 @@ static void judge_build(struct explainer *explainer, const struct device_unit *u
     }
 }
 
-static void add_notes(struct explainer *explainer, const struct plan *plan) {
+static void add_notes(struct explainer *explainer, const struct device_unit *unit) {
+    const struct plan *plan = unit->plan;
+    unsigned asked = nvcc_summarise(explainer->pool.arena, &plan->request).families;
+    if (unit->optimises_host && !(asked & FAMILY_HOST_OPTIMISATION))
+        add_note(explainer, "Plain nvcc would leave the host code unoptimised. Give it -O3.");
     VEC_EACH (notice, &plan->notices) add_note(explainer, *notice);
     if (plan->summary.relocatable || plan->summary.lto)
         add_note(
@@ -129,7 +133,7 @@ static bool explain_source(struct explainer *explainer, const struct explain_sub
         build->flags = flags_of(arena, plan);
     }
     judge_build(explainer, &unit, &choice);
-    add_notes(explainer, plan);
+    add_notes(explainer, &unit);
     bool ok = unit_compile(&unit, choice.target.from.name, code, explainer->error) &&
               kernels_study(&unit, explainer->block_size, build, explainer->error);
     variants_cancel(&unit.variants);

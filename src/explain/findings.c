@@ -6,14 +6,14 @@
 #include <math.h>
 
 const struct finding_definition finding_definitions[FINDING_KIND_COUNT] = {
-    [FINDING_CANNOT_RUN] = {"cannot-run", "the build cannot run on the card",
+    [FINDING_CANNOT_RUN] = {"cannot-run", "none of the code can run on the card",
                             "Add the card's architecture, or give none and let nvcc-tuned choose.",
                             1000},
     [FINDING_DEVICE_DEBUG] = {"device-debug", "device code is built for debugging",
                               "Drop -G. For a profiler's source view, -lineinfo is enough.", 100},
     [FINDING_UNOPTIMISED_HOST] = {"unoptimised-host", "host code is not optimised",
                                   "Add -O3. It can stand beside -g.", 1},
-    [FINDING_JIT] = {"compiled-at-start-up", "the build is compiled from PTX at start-up",
+    [FINDING_JIT] = {"compiled-at-start-up", "kernels are compiled from PTX at start-up",
                      "Add the card's architecture, or give none and let nvcc-tuned choose. A card "
                      "newer than the toolkit needs a newer toolkit.",
                      0.05},
@@ -79,14 +79,14 @@ static void blame_line(struct blame *blame, struct site site, double cost, doubl
     line->runs += runs;
 }
 
-// `classes` is a set. A `sign` of -1 takes work away.
+// `classes` is a set. A negative `scale` takes work away.
 static void blame_classes(struct blame *blame, const struct work *work, unsigned classes,
-                          double sign) {
+                          double scale) {
     VEC_EACH (operation, &work->operations) {
         if (classes >> operation->class & 1)
             blame_line(blame, operation->site,
-                       sign * operation_cost(operation, blame->study->hardware),
-                       sign * operation->runs);
+                       scale * operation_cost(operation, blame->study->hardware),
+                       scale * operation->runs);
     }
 }
 
@@ -183,7 +183,10 @@ static void blame_local_array(struct blame *blame) {
     const struct kernel_facts *facts = blame->study->facts;
     // ptxas may still move an array to registers, and printf's arguments are only ever stored.
     if (!facts->resources.stack || !facts->mix.counts[OP_LOCAL_LOAD]) return;
-    blame_classes(blame, blame->study->work, 1U << OP_LOCAL_LOAD | 1U << OP_LOCAL_STORE, 1);
+    // The lines that read it answer for the stores too, which mostly just fill it.
+    const double *runs = facts->mix.runs;
+    blame_classes(blame, blame->study->work, 1U << OP_LOCAL_LOAD,
+                  1 + runs[OP_LOCAL_STORE] / runs[OP_LOCAL_LOAD]);
     blame->cost = arena_printf(
         blame->arena,
         "Each thread has %u bytes of stack, which lie in device memory behind the caches.",

@@ -100,9 +100,11 @@ bool unit_compile(struct device_unit *unit, const char *from, const char *code,
         .args = &unit->device_plan.args, .width = 1, .before = before_stage, .context = unit};
     const struct stage *failed = NULL;
     if (!stages_run(unit->pool, &unit->stages, &runner, &failed, error)) return false;
+    // The first message of a compiler is the one to read, so a long list loses its end.
     if (failed)
-        return job_error(&failed->job, arena_printf(arena, "the compile of %s", unit->source->name),
-                         error);
+        return error_set(error, "%s does not compile: a stage %s\n%s", unit->source->name,
+                         job_outcome(arena, &failed->job),
+                         text_trim(arena, failed->job.output.text));
     unit->resources = resources_parse(arena, ptxas->job.output.text);
     return variants_read_baseline(&unit->variants, error) &&
            cubin_read_code(arena, ptxas->output, &unit->code, error);

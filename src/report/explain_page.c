@@ -16,13 +16,20 @@ static void add_name(struct strbuf *page, const struct kernel_facts *kernel) {
              kernel->signature);
 }
 
+static void add_entry(struct strbuf *page, const char *term, const char *text) {
+    html(page, "<dt>%s</dt><dd>", term);
+    html_words(page, text);
+    html(page, "</dd>\n");
+}
+
 static void add_finding(struct strbuf *page, const struct finding *finding) {
     const struct finding_definition *definition = &finding_definitions[finding->kind];
     html(page,
-         "<section class='card finding'><h3>%s</h3><dl>\n<dt>Where</dt><dd><code>%s</code></dd>\n"
-         "<dt>Cost</dt><dd>%s</dd>\n<dt>Fix</dt><dd>%s</dd></dl></section>\n",
-         definition->title, finding_place(page->arena, finding), finding_cost(page->arena, finding),
-         definition->fix);
+         "<section class='card finding'><h3>%s</h3><dl>\n<dt>Where</dt><dd><code>%s</code></dd>\n",
+         definition->title, finding_place(page->arena, finding));
+    add_entry(page, "Cost", finding_cost(page->arena, finding));
+    add_entry(page, "Fix", definition->fix);
+    html(page, "</dl></section>\n");
 }
 
 static void add_kernel(struct strbuf *page, const struct kernel_facts *kernel) {
@@ -67,9 +74,10 @@ static void add_pair(struct strbuf *page, const struct kernel_pair *pair) {
 
 static void add_comparison(struct strbuf *page, const struct explanation *explanation) {
     const struct comparison *comparison = &explanation->comparison;
-    html(page, "<dl class='card'><dt>This</dt><dd>%s</dd>\n<dt>Other</dt><dd>%s</dd></dl>\n",
-         build_describe(page->arena, &explanation->build),
-         build_describe(page->arena, &comparison->other));
+    html(page, "<dl class='card'>\n");
+    add_entry(page, "This", build_describe(page->arena, &explanation->build));
+    add_entry(page, "Other", build_describe(page->arena, &comparison->other));
+    html(page, "</dl>\n");
     if (comparison->causes.count) {
         html(page, "<h2>Differences, the likeliest cause first</h2>\n<div class='card'><ol>\n");
         VEC_EACH (cause, &comparison->causes)

@@ -16,6 +16,16 @@ static void add_text(struct strbuf *page, const char *text) {
     }
 }
 
+// A browser would break a line after the dash of a flag, and a word joiner would be copied with it.
+void html_words(struct strbuf *page, const char *text) {
+    struct strvec words = {0};
+    strvec_split(page->arena, &words, text, " ");
+    VEC_EACH (word, &words) {
+        if (word != words.items) strbuf_add_char(page, ' ');
+        html(page, strchr(*word, '-') ? "<span class='word'>%s</span>" : "%s", *word);
+    }
+}
+
 void html(struct strbuf *page, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -50,8 +60,10 @@ struct strbuf html_begin(struct arena *arena, const char *mode, const char *answ
     strbuf_add_bytes(&page, style_sheet, sizeof style_sheet);
     html(&page,
          "</style>\n</head>\n<body>\n<main>\n<header>\n<p class='mode'>nvcc-tuned %s</p>\n"
-         "<h1>%s</h1>\n<p class='quiet'>%s</p>\n</header>\n",
-         mode, answer, setting);
+         "<h1>%s</h1>\n<p class='quiet'>",
+         mode, answer);
+    html_words(&page, setting);
+    html(&page, "</p>\n</header>\n");
     return page;
 }
 

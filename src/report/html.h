@@ -6,6 +6,8 @@
 
 // Like strbuf_printf, but every %s is escaped. It also knows %u, %zu, %f, %g and %%.
 void html(struct strbuf *page, const char *format, ...) PRINTF_LIKE(2, 3);
+// Adds text whose flags stay whole when it wraps.
+void html_words(struct strbuf *page, const char *text);
 // Starts a page that leads with `answer`.
 struct strbuf html_begin(struct arena *arena, const char *mode, const char *answer,
                          const char *setting);

@@ -104,18 +104,36 @@ static void add_candidate(struct strbuf *page, const struct candidate_result *ca
         html(page, "too few runs</span></div>\n");
 }
 
-// The chosen one, the baseline, and the fastest whose speeds differ visibly.
+// The chosen one and the baseline come first, then those with the fewest settings.
+static size_t complexity(const struct candidate_result *candidate,
+                         const struct kernel_result *kernel) {
+    bool essential = candidate->outcome == OUTCOME_CHOSEN || candidate == kernel->candidates.items;
+    return essential ? 0 : strlen(candidate->settings);
+}
+
+// Whether a simpler candidate of the same standing is as fast, to within 1%.
+static bool is_redundant(const struct candidate_result *candidate, const struct ranking *ranking,
+                         const struct kernel_result *kernel) {
+    size_t ours = complexity(candidate, kernel);
+    VEC_EACH (each, &ranking->list) {
+        const struct candidate_result *other = *each;
+        size_t theirs = complexity(other, kernel);
+        if (fabs(other->speedup.estimate / candidate->speedup.estimate - 1) < 0.01 &&
+            (other->outcome != OUTCOME_NOT_ALLOWED || candidate->outcome == OUTCOME_NOT_ALLOWED) &&
+            (theirs < ours || (theirs == ours && other < candidate)))
+            return true;
+    }
+    return false;
+}
+
 static void add_leaders(struct strbuf *page, const struct ranking *ranking,
                         const struct kernel_result *kernel) {
     size_t shown = 0;
-    double last = INFINITY;
-    VEC_EACH (each, &ranking->list) {
-        const struct candidate_result *candidate = *each;
-        bool always = candidate->outcome == OUTCOME_CHOSEN || candidate == kernel->candidates.items;
-        if (!always && (shown >= LEADING_ROWS || candidate->speedup.estimate * 1.01 > last))
+    VEC_EACH (candidate, &ranking->list) {
+        if (complexity(*candidate, kernel) &&
+            (shown >= LEADING_ROWS || is_redundant(*candidate, ranking, kernel)))
             continue;
-        add_candidate(page, candidate, ranking->speed);
-        last = candidate->speedup.estimate;
+        add_candidate(page, *candidate, ranking->speed);
         shown++;
     }
 }

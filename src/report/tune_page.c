@@ -18,7 +18,7 @@ static void add_tiles(struct strbuf *page, const struct tune_result *result) {
     add_tile(page, result->by_clock ? "Run time, untuned" : "Kernel time, untuned",
              format_seconds(arena, result->seconds_before));
     if (result->gain) add_tile(page, "Tuned", format_seconds(arena, result->seconds_after));
-    add_tile(page, "Candidates", arena_printf(arena, "%zu", result->candidates));
+    add_tile(page, "Candidates tried", arena_printf(arena, "%zu", result->candidates));
     add_tile(page, "Tuning took", format_seconds(arena, result->seconds));
     html(page, "</div>\n");
     if (!result->gain && result->refusal)
