@@ -10,6 +10,9 @@ enum { LONGEST_NAME = 120, LEADING_ROWS = 8, MOST_LABELS = 5 };
 // On the axis of errors, in percent: the column for none, the decades, the column for unbounded.
 static const double no_error_at = 4, first_decade_at = 20, last_decade_at = 86, unbounded_at = 98;
 
+// An interval that reaches further from its estimate runs off the axis, and does not stretch it.
+static const double widest_interval = 1.25;
+
 struct axis {
     double low, high, step;
 };
@@ -78,8 +81,9 @@ static struct ranking rank(struct arena *arena, const struct kernel_result *kern
     VEC_EACH (candidate, &kernel->candidates) {
         if (!candidate_was_timed(candidate)) continue;
         VEC_PUSH(arena, &ranking.list, candidate);
-        low = fmin(low, candidate->speedup.estimate);
-        high = fmax(high, candidate->speedup.estimate);
+        struct interval speedup = candidate->speedup;
+        low = fmin(low, fmax(speedup.low, speedup.estimate / widest_interval));
+        high = fmax(high, fmin(speedup.high, speedup.estimate * widest_interval));
     }
     VEC_SORT(&ranking.list, by_speed);
     ranking.speed = axis_around(low, high);

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # --report: one page that needs nothing else, in which the user's words stay text.
 load fixture
+load ../projects/fixture
 
 @test "the page of --explain holds the findings, and markup in names stays text" {
     mkdir '<i>'
@@ -18,8 +19,7 @@ load fixture
     use_cards "$H100:90"
     cp "$ROOT/tests/tune/scale.cu" .
     LD_LIBRARY_PATH=$BUILD_DIR/tests/double FAKE_RULES='div.full>time=0.5,error=4e-7' \
-        nvcc-tuned --autotune scale.cu --tolerance 1e-5 --report page.html -lineinfo -no-compress \
-        -gencode arch=compute_90,code=sm_90 -cudart none "-L$BUILD_DIR/tests/double" -Xlinker -l:libcuda.so.1
+        nvcc-tuned --autotune scale.cu --tolerance 1e-5 --report page.html "${DOUBLE_FLAGS[@]}"
     run -0 page_text page.html
     contains "$output" 'times faster'
     contains "$output" 'Time per kernel'
@@ -29,4 +29,16 @@ load fixture
     contains "$output" 'Findings before tuning'
     contains "$output" 'IEEE division or square root in a loop'
     contains "$output" 'nvcc-tuned --autotune scale.cu --tolerance 1e-5'
+}
+
+@test "a project's findings come from its own commands" {
+    double_setup
+    mkdir src
+    cp "$ROOT/tests/tune/scale.cu" src
+    FAKE_RULES='specialised>time=0.8' nvcc-tuned --autotune --report page.html --app src/app \
+        --build "cd src && nvcc scale.cu -prec-div=false ${DOUBLE_FLAGS[*]} -o app"
+    run -0 page_text page.html
+    contains "$output" 'integer division by a run-time value'
+    contains "$output" 'src/scale.cu:'
+    lacks "$output" IEEE
 }
