@@ -86,7 +86,7 @@ static void add_comparison(struct strbuf *page, const struct explanation *explan
     }
     html(page, "<h2>Kernel by kernel</h2>\n<div class='pair'>\n");
     VEC_EACH (pair, &comparison->pairs) add_pair(page, pair);
-    html(page, "</div>\n");
+    html(page, "</div>\n<p class='quiet'>%s</p>\n", pair_rows_legend);
 }
 
 struct strbuf explain_page(struct arena *arena, const struct explanation *explanation) {

@@ -81,7 +81,7 @@ static void print_comparison(struct arena *arena, FILE *stream,
     if (comparison->causes.count > MOST_CAUSES)
         fprintf(stream, "and %zu smaller ones\n", comparison->causes.count - MOST_CAUSES);
     VEC_EACH (pair, &comparison->pairs) print_pair(arena, stream, pair);
-    fputc('\n', stream);
+    fprintf(stream, "\n%s\n\n", pair_rows_legend);
     print_fitted(arena, stream, STYLE_STRONG,
                  "This build: ", findings_answer(arena, &explanation->build));
     print_findings(arena, stream, &explanation->build.findings);

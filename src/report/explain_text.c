@@ -106,6 +106,9 @@ static void add_numbers(struct arena *arena, struct contrast_rows *rows, const c
                                        arena_printf(arena, "%zu", theirs)});
 }
 
+const char pair_rows_legend[] =
+    "Operations are counted in the PTX, once each however often they run.";
+
 struct contrast_rows pair_rows(struct arena *arena, const struct kernel_pair *pair) {
     const struct resources *ours = &pair->ours->resources;
     const struct resources *theirs = &pair->theirs->resources;

@@ -27,6 +27,7 @@ const char *comparison_answer(struct arena *arena, const struct comparison *comp
 const char *cause_describe(struct arena *arena, const struct cause *cause);
 // The measures that differ, after the main ones. Both builds must have the kernel.
 struct contrast_rows pair_rows(struct arena *arena, const struct kernel_pair *pair);
+extern const char pair_rows_legend[];
 // What to say of a pair in place of rows, or NULL if it has them.
 const char *pair_remark(const struct kernel_pair *pair);
 const struct kernel_facts *pair_kernel(const struct kernel_pair *pair);
