@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --report: one page that needs nothing else, in which the user's words stay text.
 load fixture
-load ../projects/fixture
+load ../tune/double
 
 @test "the page of --explain holds the findings, and markup in names stays text" {
     mkdir '<i>'
@@ -15,11 +15,9 @@ load ../projects/fixture
 }
 
 @test "the page of --autotune holds the search and the findings" {
-    unset NVCC_TUNED_PROFILE
-    use_cards "$H100:90"
-    cp "$ROOT/tests/tune/scale.cu" .
-    LD_LIBRARY_PATH=$BUILD_DIR/tests/double FAKE_RULES='div.full>time=0.5,error=4e-7' \
-        nvcc-tuned --autotune scale.cu --tolerance 1e-5 --report page.html "${DOUBLE_FLAGS[@]}"
+    double_setup
+    search 'specialise: [late]' 'prec-div: ["false"]'
+    tune_scale 'div.full>time=0.5,error=4e-7' --tolerance 1e-5 --report page.html
     run -0 page_text page.html
     contains "$output" 'times faster'
     contains "$output" 'Time per kernel'
@@ -28,7 +26,7 @@ load ../projects/fixture
     contains "$output" 'prec-div false over default'
     contains "$output" 'Findings before tuning'
     contains "$output" 'IEEE division or square root in a loop'
-    contains "$output" 'nvcc-tuned --autotune scale.cu --tolerance 1e-5'
+    contains "$output" '--tolerance 1e-5 --report page.html'
 }
 
 @test "a project's findings come from its own commands" {
