@@ -26,7 +26,7 @@ set_target_properties(fake_cards PROPERTIES PREFIX "" OUTPUT_NAME libcuda SUFFIX
 # Every build compiles them. To fuzz: BUILD/tests/fuzz_NAME -max_total_time=600 NEW_DIRECTORY SEEDS
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
 get_directory_property(targets DIRECTORY ../src BUILDSYSTEM_TARGETS)
-list(FILTER targets INCLUDE REGEX "^(base|nvcc|config|gpu|code|wrap|tune|report)$")
+list(FILTER targets INCLUDE REGEX "^(base|nvcc|config|gpu|code|wrap|explain|tune|report)$")
 foreach(source ${fuzzers})
   get_filename_component(name ${source} NAME_WE)
   if(NVCC_TUNED_FUZZ)

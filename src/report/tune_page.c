@@ -51,6 +51,16 @@ static void add_kernel(struct strbuf *page, const struct kernel_result *kernel,
     chart_search(page, kernel, tolerance);
 }
 
+static void add_configurations(struct strbuf *page, const struct tune_result *result) {
+    if (!result->configurations.count) return;
+    struct kernel_result whole = {
+        .candidates = {result->configurations.items, result->configurations.count, 0}};
+    html(page, "<h2>Search for macros and flags</h2>\n");
+    if (result->flags)
+        html(page, "<p>Chosen for whole files: <code>%s</code>.</p>\n", result->flags);
+    chart_search(page, &whole, result->tolerance);
+}
+
 struct strbuf tune_page(struct arena *arena, const struct tune_result *result,
                         const struct build_facts *untuned) {
     struct strbuf page =
@@ -60,6 +70,7 @@ struct strbuf tune_page(struct arena *arena, const struct tune_result *result,
     if (result->flags) html(&page, "<p>Flags: <code>%s</code></p>\n", result->flags);
     if (!result->by_clock) chart_kernel_times(&page, result);
     add_advice(&page, result);
+    add_configurations(&page, result);
     VEC_EACH (kernel, &result->kernels) {
         if (kernel->method && kernel->candidates.count)
             add_kernel(&page, kernel, result->tolerance);

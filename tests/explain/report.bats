@@ -40,3 +40,14 @@ load ../tune/double
     contains "$output" 'src/scale.cu:'
     lacks "$output" IEEE
 }
+
+@test "the page of a bare kernel shows its macros" {
+    double_setup
+    echo '__global__ void mix(float *out, const float *in, int n) { out[(threadIdx.x ^ UNIT) % n] = *in; }' >mix.cu
+    FAKE_RULES='7002>time=0.5' nvcc-tuned --autotune mix.cu -lineinfo --report page.html \
+        --launch 'mix<<<1, 128>>>(float[128], float[128], 128)' --param UNIT=7001,7002 --search macros
+    run -0 page_text page.html
+    contains "$output" 'Chosen for whole files: -DUNIT=7002'
+    contains "$output" '-DUNIT 7002 over '
+    contains "$output" 'mix.cu:1 in mix'
+}

@@ -2,6 +2,7 @@
 #include "code/fingerprint.h"
 #include "code/rewrite.h"
 #include "code/usage.h"
+#include "explain/work.h"
 #include "fuzz.h"
 
 static void rewrite_kernel(struct arena *arena, const struct ptx_module *module,
@@ -38,6 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         struct ptx_items kernels = ptx_kernels(&arena, &module);
         fingerprint_module(&arena, &module);
         VEC_EACH (kernel, &kernels) rewrite_kernel(&arena, &module, *kernel, &recipe);
+        struct work_reader reader = work_reader_open(&arena, &module, "/kit");
+        VEC_EACH (kernel, &kernels) work_read(&reader, *kernel);
     }
     arena_release(&arena);
     return 0;
