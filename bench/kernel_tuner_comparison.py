@@ -81,6 +81,7 @@ def be_kernel_tuner(case: Case) -> None:
         grid_div_x=case.block_covers[0],
         grid_div_y=case.block_covers[1],
         lang="cupy",
+        compiler_options=["--std=c++17"],
         quiet=True,
     )
     seconds = time.perf_counter() - start
