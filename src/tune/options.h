@@ -19,7 +19,7 @@ struct tune_options {
     long device; // -1 if not given
     bool assume_restrict;
     bool placebo;
-    bool no_save;
+    bool no_save, fresh;
     const char *json, *report;
 };
 

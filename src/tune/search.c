@@ -1,6 +1,7 @@
 #include "tune/search.h"
 
 #include "tune/candidates.h"
+#include "tune/history.h"
 #include "tune/score.h"
 #include "tune/space.h"
 
@@ -142,11 +143,6 @@ static void propose(struct tuner *tuner, struct kernel *kernel, struct recipe re
     VEC_PUSH(tuner->arena, list, candidates_propose(tuner, kernel, &recipe));
 }
 
-struct recipes {
-    struct recipe *items;
-    size_t count, capacity;
-};
-
 // The baseline and each move alone. Division and square root often gain only together, so those are
 // also tried that way.
 static struct recipes list_singles(struct arena *arena, const struct moves *moves) {
@@ -167,7 +163,8 @@ static struct recipes list_singles(struct arena *arena, const struct moves *move
 static struct candidates propose_singles(struct tuner *tuner, struct kernel *kernel,
                                          const struct moves *moves) {
     struct candidates list = {0};
-    struct recipes recipes = list_singles(tuner->arena, moves);
+    struct recipes recipes =
+        kernel->recalled.count ? kernel->recalled : list_singles(tuner->arena, moves);
     VEC_EACH (recipe, &recipes) propose(tuner, kernel, *recipe, &list);
     return list;
 }
@@ -365,8 +362,8 @@ void search_explore(struct judge *judge, double seconds) {
     evaluate_and_settle(&search, &singles);
     search.deadline = search.end - seconds * (1 - combining_share);
     double best = 0;
-    for (size_t generation = 0; generation < MOST_GENERATIONS && may_go_on(&search) &&
-                                best_merit(&search) >= best * noticeable_gain;
+    for (size_t generation = 0; generation < MOST_GENERATIONS && !search.kernel->recalled.count &&
+                                may_go_on(&search) && best_merit(&search) >= best * noticeable_gain;
          generation++) {
         best = best_merit(&search);
         struct candidates list = next_generation(&search, &moves);
@@ -378,7 +375,9 @@ void search_explore(struct judge *judge, double seconds) {
     candidates_abandon(search.tuner, search.kernel);
     search.deadline = fmax(search.end, clock_seconds() + seconds * (1 - combining_share));
     run_final(&search, &moves);
-    if (!judge->lost) candidates_abandon(search.tuner, search.kernel);
+    if (judge->lost) return;
+    candidates_abandon(search.tuner, search.kernel);
+    history_store_kernel(search.tuner, search.kernel);
 }
 
 void search_verify(struct judge *judge, double seconds) {

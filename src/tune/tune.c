@@ -3,6 +3,8 @@
 #include "base/janitor.h"
 #include "tune/bare/bare.h"
 #include "tune/budget.h"
+#include "tune/history.h"
+#include "tune/neighbours.h"
 #include "tune/program.h"
 #include "tune/project/project.h"
 #include "tune/replay.h"
@@ -75,6 +77,7 @@ static void plan_kernel(struct tuner *tuner, size_t index, const struct shapes *
         kernel->obstacle =
             arena_printf(tuner->arena, "CUPTI could not watch the program (%s)", blind);
     if (!kernel->obstacle && !kernel->plan.stops.count) kernel->obstacle = "it runs only in graphs";
+    history_recall_kernel(tuner, kernel);
     search_propose_singles(tuner, kernel);
 }
 
@@ -179,6 +182,8 @@ bool tune(struct arena *arena, const struct tune_options *options,
     if (!flags_read_params(tuner, error) || !toolkits_check(tuner, error) ||
         !janitor_start(&tuner->scratch, error) || !tuner->subject->prepare(tuner, error))
         return false;
+    neighbours_note(tuner);
+    history_trim(arena);
     tuner->build_seconds = clock_seconds() - tuner->started;
     if (!space_check(arena, &tuner->plan->profile, error) || (saves && !save_check(tuner, error)) ||
         !search(tuner, flags, error) || !confirm(tuner, &confirmation, error) ||

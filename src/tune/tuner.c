@@ -4,6 +4,7 @@
 #include "code/demangle.h"
 #include "code/fingerprint.h"
 #include "code/symbol.h"
+#include "tune/neighbours.h"
 
 const char *tuner_path(struct tuner *tuner, const char *stem, const char *ending) {
     return arena_printf(tuner->arena, "%s/%s%zu%s", tuner->scratch, stem, tuner->serial++, ending);
@@ -39,6 +40,7 @@ bool tuner_adopt_plan(struct tuner *tuner, const struct plan *plan, struct error
                          cards - 1);
     tuner->plan = plan;
     tuner->card = &plan->cards.list.items[device < 0 ? 0 : device];
+    neighbours_look(tuner);
     return true;
 }
 

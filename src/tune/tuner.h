@@ -80,6 +80,11 @@ struct candidates {
     size_t count, capacity;
 };
 
+struct recipes {
+    struct recipe *items;
+    size_t count, capacity;
+};
+
 enum stop_state { STOP_PENDING, STOP_SERVED, STOP_ABANDONED };
 
 struct kernel {
@@ -103,6 +108,9 @@ struct kernel {
     const char *caution;    // why its precision is kept whatever the tolerance
     float error_ceiling;    // for a candidate's largest absolute error
 
+    uint64_t history;        // its key there
+    struct recipes recalled; // if any, these are tried in place of a search
+
     struct candidates candidates; // the baseline is first
     struct map by_recipe, by_ptx, by_code;
     struct candidate *chosen, *fallback; // with the unit's ptxas options, and without any
@@ -125,6 +133,7 @@ struct tuner {
 
     const struct plan *plan; // where the card, the toolkit and the profile come from
     const struct card *card;
+    struct job neighbours; // lists the processes on it
     const struct subject *subject;
     void *state; // the subject's own
     struct sources sources;

@@ -27,7 +27,7 @@ double_setup() {
 # tune_scale RULES [OPTION...] tunes a copy of scale.cu, with its report in result.json.
 tune_scale() {
     [ -e scale.cu ] || cp "$ROOT/tests/tune/scale.cu" .
-    FAKE_RULES=$1 run --separate-stderr nvcc-tuned --autotune scale.cu "${DOUBLE_FLAGS[@]}" --json result.json "${@:2}"
+    FAKE_RULES=$1 run --separate-stderr nvcc-tuned --autotune scale.cu "${DOUBLE_FLAGS[@]}" --fresh --json result.json "${@:2}"
     output=$(tr -s '\n ' ' ' <<<"$output")
 }
 

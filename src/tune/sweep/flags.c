@@ -1,8 +1,10 @@
 #include "tune/sweep/flags.h"
 
+#include "code/fingerprint.h"
 #include "config/name.h"
 #include "tune/bare/bare.h"
 #include "tune/bare/recast.h"
+#include "tune/history.h"
 #include "tune/runner.h"
 #include "tune/sweep/builds.h"
 #include "tune/sweep/survey.h"
@@ -77,6 +79,26 @@ static double deadline_for(const struct tuner *tuner, unsigned to_come) {
            fmax(left, options->budget / 10) / (1 + __builtin_popcount(options->searches & to_come));
 }
 
+// All that a configuration's time depends on, apart from its own macros.
+static uint64_t macros_key(struct tuner *tuner) {
+    const struct tune_options *options = tuner->options;
+    const struct strvec *lists[] = {&options->words, &options->arguments, &options->apps,
+                                    &options->launches};
+    uint64_t key = hash_text(history_key(tuner), options->build ? options->build : "");
+    for (size_t i = 0; i < COUNT_OF(lists); i++) key = history_key_words(key, lists[i]);
+    VEC_EACH (source, &tuner->sources) {
+        struct lock_result read = {0};
+        survey_add_inputs(tuner, source, &read);
+        VEC_EACH (input, &read.inputs) key = hash_text(key, input->hash);
+    }
+    VEC_EACH (unit, &tuner->units)
+        key = hash_text(key, fingerprint_module(tuner->arena, &(*unit)->variants.baseline));
+    if (tuner->subject != &bare_subject) return key;
+    VEC_EACH (launch, &((const struct bare *)tuner->state)->launches)
+        key = hash_text(key, call_format(tuner->arena, &launch->model));
+    return key;
+}
+
 bool flags_begin(struct tuner *tuner, struct flag_search *search, struct error *error) {
     *search =
         (struct flag_search){.macros = {.tuner = tuner, .title = "macros", .grid = tuner->grid},
@@ -87,7 +109,9 @@ bool flags_begin(struct tuner *tuner, struct flag_search *search, struct error *
     }
     survey_begin(tuner);
     search->macros.deadline = deadline_for(tuner, 0);
-    if (searches_macros(tuner) && tuner->subject == &bare_subject) recast_begin(&search->macros);
+    if (!searches_macros(tuner) || tuner->subject != &bare_subject) return true;
+    search->macros.history = macros_key(tuner);
+    recast_begin(&search->macros);
     return true;
 }
 
@@ -128,6 +152,7 @@ static bool search_macros(struct tuner *tuner, struct flag_search *search,
     if (!place_macros(tuner, search, error)) return false;
     sweep->deadline = deadline_for(tuner, SEARCH_HOST | SEARCH_KERNELS);
     if (sweep->start && !recast_sweep(sweep, shapes, error)) return false;
+    if (!sweep->start) sweep->history = macros_key(tuner);
     if (!sweep->start && !builds_sweep(sweep, error)) return false;
     if (sweep->winner)
         tuner->flags = sweep->winner->build.flags;

@@ -1,6 +1,7 @@
 #include "tune/sweep/grid.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
 enum { MOST_COMBINATIONS = 1000000 };
 
@@ -54,18 +55,46 @@ void grid_bind(struct arena *arena, const struct grid *grid, uint32_t point,
     }
 }
 
+static const char *flag_for(struct arena *arena, const struct axis *axis, uint32_t digit) {
+    const char *value = axis->values.items[digit];
+    return axis->name ? arena_printf(arena, "-D%s=%s", axis->name, value) : value;
+}
+
 struct strvec grid_flags(struct arena *arena, const struct grid *grid, uint32_t point) {
     struct strvec flags = {0};
     uint32_t digits[MOST_AXES] = {0};
     grid_digits(grid, point, digits);
     for (size_t i = 0; i < grid->axes.count; i++) {
-        const struct axis *axis = &grid->axes.items[i];
-        const char *value = axis->values.items[digits[i]];
-        if (*value)
-            strvec_push(arena, &flags,
-                        axis->name ? arena_printf(arena, "-D%s=%s", axis->name, value) : value);
+        const char *flag = flag_for(arena, &grid->axes.items[i], digits[i]);
+        if (*flag) strvec_push(arena, &flags, flag);
     }
     return flags;
+}
+
+static int by_point(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+bool grid_find(const struct grid *grid, uint32_t point, size_t *place) {
+    const uint32_t *found =
+        bsearch(&point, grid->points.items, grid->points.count, sizeof point, by_point);
+    if (found) *place = (size_t)(found - grid->points.items);
+    return found != NULL;
+}
+
+bool grid_find_flags(struct arena *arena, const struct grid *grid, const struct strvec *flags,
+                     size_t *place) {
+    uint32_t point = 0;
+    for (size_t i = grid->axes.count; i-- > 0;) {
+        const struct axis *axis = &grid->axes.items[i];
+        uint32_t digit = 0;
+        while (digit < axis->values.count && !strvec_contains(flags, flag_for(arena, axis, digit)))
+            digit++;
+        if (digit == axis->values.count) return false;
+        point = point * (uint32_t)axis->values.count + digit;
+    }
+    return flags->count == grid->axes.count && grid_find(grid, point, place);
 }
 
 static bool holds(const struct strvec *conditions, const struct macros *macros, bool *all,

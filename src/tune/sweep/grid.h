@@ -21,6 +21,11 @@ bool grid_fill(struct arena *arena, struct grid *grid, const struct strvec *cond
 // The place of each axis's value.
 void grid_digits(const struct grid *grid, uint32_t point, uint32_t *digits);
 struct strvec grid_flags(struct arena *arena, const struct grid *grid, uint32_t point);
+// Where a point stands among the grid's, if it is one of them.
+bool grid_find(const struct grid *grid, uint32_t point, size_t *place);
+// The same for the point with exactly these macros.
+bool grid_find_flags(struct arena *arena, const struct grid *grid, const struct strvec *flags,
+                     size_t *place);
 // Gives each macro its value at the point.
 void grid_bind(struct arena *arena, const struct grid *grid, uint32_t point, struct macros *macros);
 

@@ -3,7 +3,6 @@
 #include "tune/random.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <sys/param.h>
 
 // The model is fitted to the best points and the latest. It rates the neighbours of the leaders and
@@ -103,11 +102,6 @@ static void offer(struct arena *arena, const struct strategy *strategy, size_t p
     if (!strategy->asked[place]) VEC_PUSH(arena, options, (struct option){place, 0});
 }
 
-static int by_point(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static void offer_neighbours(struct arena *arena, const struct strategy *strategy,
                              const uint32_t *digits, struct options *options) {
     const struct grid *grid = strategy->grid;
@@ -117,10 +111,9 @@ static void offer_neighbours(struct arena *arena, const struct strategy *strateg
         point = point * (uint32_t)grid->axes.items[i].values.count + digits[i];
     VEC_EACH (axis, &grid->axes) {
         for (uint32_t value = 0; value < axis->values.count; value++) {
-            uint32_t other = point + (value - *digits) * stride;
-            const uint32_t *found =
-                bsearch(&other, grid->points.items, grid->points.count, sizeof other, by_point);
-            if (found) offer(arena, strategy, (size_t)(found - grid->points.items), options);
+            size_t place = 0;
+            if (grid_find(grid, point + (value - *digits) * stride, &place))
+                offer(arena, strategy, place, options);
         }
         stride *= (uint32_t)axis->values.count;
         digits++;
@@ -162,22 +155,31 @@ static struct options rate_options(struct arena *arena, struct strategy *strateg
     return options;
 }
 
+struct strategy strategy_new(struct arena *arena, const struct grid *grid, uint64_t seed) {
+    return (struct strategy){.arena = arena,
+                             .grid = grid,
+                             .seed = seed,
+                             .asked = ARENA_NEW(arena, bool, grid->points.count)};
+}
+
+bool strategy_take(struct strategy *strategy, size_t place) {
+    if (strategy->asked[place]) return false;
+    strategy->asked_count++;
+    return strategy->asked[place] = true;
+}
+
 size_t strategy_ask(struct strategy *strategy, size_t most, uint32_t *points) {
     const struct grid *grid = strategy->grid;
     struct arena scratch = {0};
     struct options options = {0};
-    if (!strategy->asked) strategy->asked = ARENA_NEW(strategy->arena, bool, grid->points.count);
     most = MIN(most, grid->points.count - strategy->asked_count);
     if (most && strategy->observations.count >= LEAST_OBSERVATIONS)
         options = rate_options(&scratch, strategy);
     for (size_t given = 0, next = 0; given < most; next++) {
         if (next == options.count) offer_at_random(&scratch, strategy, &options);
         size_t place = options.items[next].place;
-        if (strategy->asked[place]) continue;
-        strategy->asked[place] = true;
-        points[given++] = grid->points.items[place];
+        if (strategy_take(strategy, place)) points[given++] = grid->points.items[place];
     }
-    strategy->asked_count += most;
     arena_release(&scratch);
     return most;
 }

@@ -9,7 +9,6 @@ struct observation {
     double time;
 };
 
-// Set the first three members and zero the rest.
 struct strategy {
     struct arena *arena;
     const struct grid *grid;
@@ -20,6 +19,9 @@ struct strategy {
     VEC(struct observation) observations;
 };
 
+struct strategy strategy_new(struct arena *arena, const struct grid *grid, uint64_t seed);
+// Counts the point at this place as given. False if it already was.
+bool strategy_take(struct strategy *strategy, size_t place);
 // Puts up to `most` points that it has not given before in `points`, and returns how many.
 size_t strategy_ask(struct strategy *strategy, size_t most, uint32_t *points);
 // The time is INFINITY for a point that failed.

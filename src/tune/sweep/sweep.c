@@ -1,5 +1,7 @@
 #include "tune/sweep/sweep.h"
 
+#include "tune/history.h"
+
 #include <sys/param.h>
 
 enum { CONTENDERS = 8, FINALISTS = 3 };
@@ -21,27 +23,103 @@ static bool is_late(const struct sweep *sweep) {
 
 static size_t left_to_ask(const struct sweep *sweep) {
     size_t all = sweep->grid->points.count;
-    return (sweep->deadline > 0 ? all : MIN(all, SMALL_SPACE)) - sweep->tried.count;
+    return MAX(sweep->deadline > 0 ? all : MIN(all, SMALL_SPACE), sweep->tried.count) -
+           sweep->tried.count;
+}
+
+static struct configuration *configuration_at(struct sweep *sweep, uint32_t point) {
+    struct arena *arena = sweep->tuner->arena;
+    struct strvec flags = grid_flags(arena, sweep->grid, point);
+    strvec_append(arena, &flags, &sweep->common);
+    struct configuration *configuration = configuration_new(arena, flags);
+    configuration->point = point;
+    VEC_PUSH(arena, &sweep->tried, configuration);
+    sweep->tuner->proposed++;
+    return configuration;
+}
+
+static void start(struct sweep *sweep, struct configuration **list, size_t count) {
+    for (size_t i = 0; sweep->start && i < count; i++)
+        list[i]->candidate.state = CANDIDATE_COMPILING;
+    if (sweep->start && count) sweep->start(sweep, list, count);
+}
+
+// A line of history holds a time against the baseline's, a deviation, and the flags.
+static void remember(const struct sweep *sweep, const struct configuration *configuration) {
+    const struct measurement *ours = &configuration->code.at[0];
+    struct arena *arena = sweep->tuner->arena;
+    double ratio =
+        stats_median(&ours->samples) / stats_median(&sweep->baseline->code->at[0].samples);
+    if (sweep->history && !configuration->recalled && !configuration->code.failure)
+        history_add(sweep->tuner, sweep->history,
+                    arena_printf(arena, "%g %u %g %g\t%s", ratio, ours->difference.deviation,
+                                 (double)ours->difference.relative,
+                                 (double)ours->difference.absolute,
+                                 strvec_join(arena, &configuration->build.flags, " ")));
+}
+
+static void recall(struct sweep *sweep, const char *line) {
+    struct arena *arena = sweep->tuner->arena;
+    struct strvec words = {0};
+    double facts[4] = {0};
+    size_t place = 0;
+    strvec_split(arena, &words, line, " \t");
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (i >= words.count || !text_to_double(words.items[i], &facts[i]) || facts[i] < 0) return;
+    }
+    struct strvec flags = {words.items + COUNT_OF(facts), words.count - COUNT_OF(facts), 0};
+    if (facts[0] == 0 || facts[1] > DEVIATION_WRONG ||
+        !grid_find_flags(arena, sweep->grid, &flags, &place) ||
+        !strategy_take(&sweep->strategy, place))
+        return;
+    struct configuration *configuration = configuration_at(sweep, sweep->grid->points.items[place]);
+    configuration->recalled = facts[0];
+    configuration->code.at[0] = (struct measurement){
+        .checked = true, .difference = {(uint32_t)facts[1], (float)facts[2], (float)facts[3]}};
+}
+
+static int by_recalled_time(const void *a, const void *b) {
+    double times[2];
+    for (size_t i = 0; i < 2; i++) {
+        const struct configuration *each = *(struct configuration *const *)(i ? b : a);
+        times[i] = each->code.at[0].difference.deviation <= DEVIATION_TOLERATED ? each->recalled
+                                                                                : INFINITY;
+    }
+    return (times[0] > times[1]) - (times[0] < times[1]);
+}
+
+// Of what an earlier search measured, only the leaders are built and run again.
+static void resume(struct sweep *sweep) {
+    struct strvec lines =
+        sweep->history ? history_read(sweep->tuner, sweep->history) : (struct strvec){0};
+    sweep->strategy = strategy_new(sweep->tuner->arena, sweep->grid, 0);
+    for (size_t i = lines.count; i-- > 0;) recall(sweep, lines.items[i]);
+    VEC_SORT(&sweep->tried, by_recalled_time);
+    size_t leaders = MIN(sweep->tried.count, sweep->start ? CONTENDERS : FINALISTS);
+    for (size_t i = 0; i < leaders; i++) {
+        sweep->tried.items[i]->recalled = 0;
+        sweep->tried.items[i]->code.at[0] = (struct measurement){0};
+    }
+    start(sweep, sweep->tried.items, leaders);
+    if (sweep->tried.count > leaders)
+        tuner_note(
+            sweep->tuner,
+            "The times of %zu configurations are from an earlier search; --fresh takes them anew",
+            sweep->tried.count - leaders);
 }
 
 void sweep_feed(struct sweep *sweep) {
-    struct arena *arena = sweep->tuner->arena;
+    bool first_wave = !sweep->strategy.grid;
+    if (first_wave) resume(sweep);
     size_t count = MIN(sweep->wave, left_to_ask(sweep));
     size_t first = sweep->tried.count;
-    if (!count || first - sweep->settled > sweep->wave / 2) return;
-    if (!first) sweep->strategy = (struct strategy){.arena = arena, .grid = sweep->grid};
-    uint32_t *points = ARENA_NEW(arena, uint32_t, count);
+    // After a resumption, a large space waits for the strategy to hear of the past.
+    bool whole = first + count == sweep->grid->points.count;
+    if (!count || (first - sweep->settled > sweep->wave / 2 && !(first_wave && whole))) return;
+    uint32_t *points = ARENA_NEW(sweep->tuner->arena, uint32_t, count);
     count = strategy_ask(&sweep->strategy, count, points);
-    for (size_t i = 0; i < count; i++) {
-        struct strvec flags = grid_flags(arena, sweep->grid, points[i]);
-        strvec_append(arena, &flags, &sweep->common);
-        struct configuration *configuration = configuration_new(arena, flags);
-        configuration->point = points[i];
-        if (sweep->start) configuration->candidate.state = CANDIDATE_COMPILING;
-        VEC_PUSH(arena, &sweep->tried, configuration);
-    }
-    sweep->tuner->proposed += count;
-    if (sweep->start) sweep->start(sweep, sweep->tried.items + first, count);
+    for (size_t i = 0; i < count; i++) configuration_at(sweep, points[i]);
+    start(sweep, sweep->tried.items + first, count);
 }
 
 static double time_of(const struct code *code) {
@@ -59,7 +137,11 @@ static struct configuration *settle(struct sweep *sweep, struct judge *judge) {
     VEC_EACH (each, &sweep->tried) {
         struct configuration *configuration = *each;
         if (configuration->told) continue;
+        if (configuration->recalled)
+            VEC_PUSH(sweep->tuner->arena, &configuration->code.at[0].samples,
+                     configuration->recalled * time_of(sweep->baseline->code));
         if (configuration->code.failure || configuration->code.at[0].checked) {
+            remember(sweep, configuration);
             strategy_tell(&sweep->strategy, configuration->point,
                           allowed_time(&configuration->code));
             configuration->told = true;
@@ -75,11 +157,13 @@ static struct configuration *settle(struct sweep *sweep, struct judge *judge) {
 
 static void explore(struct sweep *sweep, struct judge *judge) {
     const char *step = arena_printf(sweep->tuner->arena, "timing %s", sweep->title);
-    while (!judge->lost && !(is_late(sweep) && sweep->settled)) {
+    bool checked = false;
+    while (!judge->lost && !(is_late(sweep) && checked)) {
         sweep_feed(sweep);
         struct configuration *next = settle(sweep, judge);
         tuner_report(sweep->tuner, step, sweep->deadline - clock_seconds());
         if (judge->lost || (sweep->settled == sweep->tried.count && !left_to_ask(sweep))) return;
+        checked |= next != NULL;
         if (next)
             judge->check(judge, &next->candidate);
         else if (sweep->settled < sweep->tried.count)
@@ -113,13 +197,17 @@ static void race_leaders(struct sweep *sweep, struct judge *judge, struct config
 
 void sweep_run(struct sweep *sweep, struct judge *judge) {
     explore(sweep, judge);
-    size_t count = sweep->tried.count;
-    struct configuration **ranked = (void *)arena_copy(
-        sweep->tuner->arena, (const void *)sweep->tried.items, count * sizeof *ranked);
+    size_t count = 0;
+    struct configuration **ranked =
+        ARENA_NEW(sweep->tuner->arena, struct configuration *, sweep->tried.count);
+    VEC_EACH (each, &sweep->tried) {
+        if (!(*each)->recalled) ranked[count++] = *each;
+    }
     vec_sort(ranked, count, sizeof *ranked, by_time);
     race_leaders(sweep, judge, ranked, MIN(count, CONTENDERS), sweep->rounds / 3);
     race_leaders(sweep, judge, ranked, MIN(count, FINALISTS), sweep->rounds);
-    bool gains = allowed_time(&ranked[0]->code) * least_gain < time_of(sweep->baseline->code);
+    bool gains =
+        count && allowed_time(&ranked[0]->code) * least_gain < time_of(sweep->baseline->code);
     sweep->winner = gains ? ranked[0] : NULL;
 }
 

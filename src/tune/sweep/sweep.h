@@ -11,7 +11,8 @@ struct configuration {
     struct code code;
     struct build build;
     uint32_t point;
-    bool told; // the strategy knows how it did
+    bool told;       // the strategy knows how it did
+    double recalled; // its time against the baseline's in an earlier search, if it is not run again
 };
 
 // Set the first group of members and zero the rest.
@@ -20,6 +21,7 @@ struct sweep {
     const char *title;
     const struct grid *grid;
     struct strvec common; // flags that every configuration has too
+    uint64_t history;     // the key there of its configurations, or 0
     size_t wave;          // how many are asked for at once
     size_t rounds;        // of the last race
     double deadline;      // 0 for none

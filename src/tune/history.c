@@ -1,0 +1,153 @@
+#include "tune/history.h"
+
+#include "base/cache.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "tune/score.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SIZE_LIMIT = 32 << 20, BLOCK = 512 };
+
+struct entry {
+    const char *path;
+    time_t used;
+    off_t size;
+};
+
+static const char *directory_of_history(struct arena *arena) {
+    const char *cache = cache_directory(arena);
+    const char *directory = cache ? path_join(arena, cache, "searches") : NULL;
+    struct error ignored;
+    return directory && directory_make(directory, &ignored) ? directory : NULL;
+}
+
+static const char *path_of(const struct tuner *tuner, uint64_t key) {
+    const char *directory = tuner->options->placebo ? NULL : directory_of_history(tuner->arena);
+    return directory ? path_join(tuner->arena, directory, hash_format(tuner->arena, key)) : NULL;
+}
+
+uint64_t history_key(const struct tuner *tuner) {
+    uint64_t key = cache_key_file(0, path_of_program(tuner->arena));
+    key = hash_text(hash_text(key, tuner->card->name), tuner->plan->toolkit.version);
+    return hash_bytes(key, &tuner->options->tolerance, sizeof tuner->options->tolerance);
+}
+
+uint64_t history_key_words(uint64_t key, const struct strvec *words) {
+    VEC_EACH (word, words) key = hash_text(key, *word);
+    return hash_bytes(key, &words->count, sizeof words->count);
+}
+
+struct strvec history_read(const struct tuner *tuner, uint64_t key) {
+    const char *path = path_of(tuner, key);
+    struct strvec lines = {0};
+    struct strbuf content;
+    struct error ignored;
+    if (path && tuner->options->fresh) unlink(path);
+    if (!path || !file_read(tuner->arena, path, SIZE_LIMIT, &content, &ignored)) return lines;
+    utimensat(AT_FDCWD, path, NULL, 0);
+    strvec_split(tuner->arena, &lines, content.text, "\n");
+    // The last writer may have been stopped half way.
+    if (lines.count && !text_ends_with(content.text, "\n")) lines.count--;
+    return lines;
+}
+
+void history_add(const struct tuner *tuner, uint64_t key, const char *line) {
+    const char *path = path_of(tuner, key);
+    int fd = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (fd < 0) return;
+    line = arena_printf(tuner->arena, "%s\n", line);
+    fd_write_all(fd, line, strlen(line));
+    close(fd);
+}
+
+static int latest_first(const void *a, const void *b) {
+    time_t first = ((const struct entry *)a)->used;
+    time_t second = ((const struct entry *)b)->used;
+    return (first < second) - (first > second);
+}
+
+void history_trim(struct arena *arena) {
+    const char *directory = directory_of_history(arena);
+    DIR *listing = directory ? opendir(directory) : NULL;
+    VEC(struct entry) entries = {0};
+    off_t total = 0;
+    if (!listing) return;
+    for (const struct dirent *item; (item = readdir(listing));) {
+        const char *path = path_join(arena, directory, item->d_name);
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+            VEC_PUSH(arena, &entries,
+                     (struct entry){path, status.st_mtime, status.st_blocks * BLOCK});
+    }
+    closedir(listing);
+    VEC_SORT(&entries, latest_first);
+    VEC_EACH (entry, &entries) {
+        total += entry->size;
+        if (total > SIZE_LIMIT) unlink(entry->path);
+    }
+}
+
+// All that decides which recipes a search would come to.
+static uint64_t kernel_key(struct tuner *tuner, const struct kernel *kernel) {
+    struct arena *arena = tuner->arena;
+    const double limits[] = {tuner->options->budget, tuner->options->assume_restrict,
+                             kernel->closed_topics};
+    uint64_t key = hash_bytes(history_key(tuner), limits, sizeof limits);
+    key = hash_text(hash_text(key, kernel->name), kernel->fingerprint);
+    VEC_EACH (knob, &tuner->plan->profile.search)
+        key = history_key_words(hash_text(key, knob->name), &knob->words);
+    VEC_EACH (guards, &kernel->plan.choices) {
+        VEC_EACH (guard, guards) key = hash_text(key, guard_format(arena, guard));
+    }
+    // The workload is known by its commands, since its stops vary with the times of its launches.
+    VEC_EACH (app, &tuner->options->apps) key = hash_text(key, *app);
+    return history_key_words(history_key_words(key, &tuner->options->arguments),
+                             &tuner->options->launches);
+}
+
+void history_recall_kernel(struct tuner *tuner, struct kernel *kernel) {
+    struct strvec lines = history_read(tuner, kernel->history = kernel_key(tuner, kernel));
+    struct strvec texts = {0};
+    if (!lines.count) return;
+    strvec_split(tuner->arena, &texts, lines.items[lines.count - 1], "\t");
+    VEC_PUSH(tuner->arena, &kernel->recalled, (struct recipe){0});
+    VEC_EACH (text, &texts) {
+        struct recipe recipe;
+        struct error ignored;
+        if (recipe_parse(tuner->arena, *text, &recipe, &ignored))
+            VEC_PUSH(tuner->arena, &kernel->recalled, recipe);
+    }
+    tuner_note(tuner,
+               "Only the leaders of an earlier search were tried again; --fresh searches anew");
+}
+
+// The fastest that the user could allow by giving leave on this topic alone.
+static const struct candidate *best_not_allowed(const struct kernel *kernel,
+                                                enum knob_topic topic) {
+    const struct candidate *best = NULL;
+    VEC_EACH (each, &kernel->candidates) {
+        const struct recipe *recipe = &(*each)->rewrite.recipe;
+        if ((recipe_topics(recipe) & TOPICS_THAT_CHANGE_RESULTS) == 1U << topic &&
+            !recipe->never_taken && !score_allowed(*each) &&
+            score_difference(*each).deviation != DEVIATION_WRONG &&
+            score_merit(*each) > (best ? score_merit(best) : 1))
+            best = *each;
+    }
+    return best;
+}
+
+void history_store_kernel(struct tuner *tuner, const struct kernel *kernel) {
+    const struct candidate *precise = best_not_allowed(kernel, TOPIC_PRECISION);
+    const struct candidate *aliasing = best_not_allowed(kernel, TOPIC_ALIASING);
+    struct strbuf line = strbuf_new(tuner->arena);
+    if (kernel->recalled.count) return;
+    VEC_EACH (each, &kernel->candidates) {
+        if ((*each)->finalist || *each == precise || *each == aliasing)
+            strbuf_printf(&line, "\t%s", recipe_format(tuner->arena, &(*each)->rewrite.recipe));
+    }
+    if (line.length) history_add(tuner, kernel->history, line.text);
+}

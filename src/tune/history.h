@@ -1,0 +1,19 @@
+// What earlier searches found, kept in the cache as lines of text under a key. It only says what is
+// worth trying: whatever is chosen is built, checked and timed anew. A cache that cannot be used
+// costs only time.
+#pragma once
+
+#include "tune/tuner.h"
+
+// The start of a key: this program, the card, the toolkit and the tolerance.
+uint64_t history_key(const struct tuner *tuner);
+uint64_t history_key_words(uint64_t key, const struct strvec *words);
+// Oldest first. Nothing under --fresh or --placebo.
+struct strvec history_read(const struct tuner *tuner, uint64_t key);
+void history_add(const struct tuner *tuner, uint64_t key, const char *line);
+// Removes what was used longest ago, until the rest fits the limit.
+void history_trim(struct arena *arena);
+
+// Gives the kernel the recipes that an earlier search of the same code and launches ended with.
+void history_recall_kernel(struct tuner *tuner, struct kernel *kernel);
+void history_store_kernel(struct tuner *tuner, const struct kernel *kernel);
