@@ -42,21 +42,25 @@ def steps_for_one_second() -> str:
 
 def speed() -> None:
     """The loop builds on every core and runs one at a time. It is timed on a sample and scaled."""
-    build = min(seconds(*UNTUNED, "-o", "plain") for _ in range(2))
+    build = seconds(*UNTUNED, "-o", "plain")
     steps = steps_for_one_second()
-    took, result = tune("--no-save", "--", steps)
     start = time.perf_counter()
     with ThreadPoolExecutor(CORES) as pool:
         caps = [f"-maxrregcount={24 + 2 * i}" for i in range(CORES)]
         list(pool.map(lambda cap: seconds(*UNTUNED, cap, "-o", f"with{cap}"), caps))
     per_build = (time.perf_counter() - start) / CORES
-    per_run = statistics.mean(seconds(f"./with{cap}", steps) for cap in caps[:3])
-    cost = result["cost"]
-    loop = cost["candidates"] * (per_build + per_run)
-    print(f"{result['gpu']}, {CORES} cores: builds in {build:.2f} s, runs in {per_run:.2f} s")
-    print(f"tuner: {cost['candidates']} candidates ({cost['distinct']} distinct) in {took:.1f} s,")
-    print(f"       {cost['peak_bytes'] / 1e6:.0f} MB, {result['speedup']['estimate']:.2f} times")
-    print(f"loop:  {loop:.0f} s, {loop / took:.1f} times as long")
+    per_run = statistics.mean(seconds(f"./with{cap}", steps) for cap in caps[:2])
+    print(f"{CORES} cores: builds in {build:.2f} s, runs in {per_run:.2f} s", flush=True)
+    for budget in ([], ["--budget", "10s"]):
+        took, result = tune("--no-save", *budget, "--", steps)
+        cost = result["cost"]
+        loop = cost["candidates"] * (per_build + per_run)
+        print(
+            f"{' '.join(budget) or 'default'}: {result['speedup']['estimate']:.2f} times,",
+            f"{cost['candidates']} candidates ({cost['distinct']} distinct) in {took:.1f} s",
+            f"and {cost['peak_bytes'] / 1e6:.0f} MB; the loop takes {loop / took:.1f} times that",
+            flush=True,
+        )
 
 
 def compile_time() -> None:

@@ -1,5 +1,7 @@
 #include "code/body.h"
 
+#include "code/rounding.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -8,6 +10,7 @@ struct writer {
     const struct body_edit *edit;
     struct strbuf *out;
     struct map register_sizes; // from "%rd" to the declaration's type, for the outermost scope
+    struct map addends;
     size_t depth;
 };
 
@@ -25,18 +28,30 @@ void body_write_renamed(const struct map *renames, struct span text, struct strb
     strbuf_add_span(out, span_between(copied, span_end(text)));
 }
 
-static void write_statement(const struct map *renames, bool foreign,
+static void write_statement(const struct map *renames, enum lines lines,
                             const struct ptx_statement *statement, struct strbuf *out) {
     struct span text = statement->text;
-    const char *comma =
-        statement->kind == PTX_LOCATION && foreign ? memchr(text.text, ',', text.length) : NULL;
+    if (statement->kind == PTX_LOCATION && lines == LINES_NONE) return;
+    const char *comma = statement->kind == PTX_LOCATION && lines == LINES_PLAIN
+                            ? memchr(text.text, ',', text.length)
+                            : NULL;
     body_write_renamed(renames, comma ? span_between(text.text, comma) : text, out);
     strbuf_add_char(out, '\n');
 }
 
-void body_write_foreign(const struct map *renames, struct span body, struct strbuf *out) {
+void body_write_foreign(const struct map *renames, enum lines lines, struct span body,
+                        struct strbuf *out) {
     for (struct ptx_statement statement; ptx_next_statement(&body, &statement);)
-        write_statement(renames, true, &statement, out);
+        write_statement(renames, lines, &statement, out);
+}
+
+// An explicit rounding mode forbids fusing.
+static bool write_pinned_product(struct writer *writer, const struct ptx_statement *statement) {
+    if (!writer->edit->guard || !rounding_needs_pin(&writer->addends, statement)) return false;
+    strbuf_printf(
+        writer->out, "%.*smul.rn%.*s\n", SPAN_ARGS(statement->predicate),
+        SPAN_ARGS(span_between(statement->opcode.text + strlen("mul"), span_end(statement->text))));
+    return true;
 }
 
 static void note_registers(struct writer *writer, const struct ptx_statement *statement) {
@@ -190,6 +205,7 @@ static bool read_directive(struct writer *writer, const struct ptx_statement *st
 bool body_write(struct arena *arena, const struct body_edit *edit, struct span body,
                 struct strbuf *out, struct error *error) {
     struct writer writer = {.arena = arena, .edit = edit, .out = out};
+    if (edit->guard) writer.addends = rounding_addends(arena, body);
     strbuf_add(out, "{\n");
     for (struct ptx_statement statement; ptx_next_statement(&body, &statement);) {
         if (!is_safe_to_copy(&writer, &statement))
@@ -197,9 +213,10 @@ bool body_write(struct arena *arena, const struct body_edit *edit, struct span b
         writer.depth += statement.kind == PTX_OPEN;
         writer.depth -= statement.kind == PTX_CLOSE;
         if (statement.kind == PTX_DIRECTIVE && !read_directive(&writer, &statement)) continue;
-        if (write_known_dimension(&writer, &statement) || write_hinted_access(&writer, &statement))
+        if (write_known_dimension(&writer, &statement) ||
+            write_hinted_access(&writer, &statement) || write_pinned_product(&writer, &statement))
             continue;
-        write_statement(edit->renames, edit->foreign, &statement, out);
+        write_statement(edit->renames, edit->lines, &statement, out);
         if (edit->guard && writer.depth == 0) write_known_fields(&writer, &statement);
     }
     strbuf_add(out, "}\nret;\n");

@@ -4,14 +4,18 @@
 #include "code/arguments.h"
 #include "code/recipe.h"
 
+// How much line information a body can keep. Another module's debug strings are not in ours, and
+// its files may be numbered otherwise.
+enum lines { LINES_ALL, LINES_PLAIN, LINES_NONE };
+
 struct body_edit {
     const struct recipe *recipe;
     const struct arguments *arguments;
     const struct guard *guard; // facts to put in as constants; NULL for the general body
     const struct map *renames; // from a name to its replacement; may be NULL
-    bool foreign;              // it comes from another module, whose debug strings are not here
-    struct map *hoisted;       // the variables that all of a kernel's bodies share, by name
-    struct strbuf *shared;     // receives their declarations
+    enum lines lines;
+    struct map *hoisted;   // the variables that all of a kernel's bodies share, by name
+    struct strbuf *shared; // receives their declarations
 };
 
 // Fails on a construct whose meaning might not survive copying.
@@ -23,4 +27,5 @@ bool body_write_guard(const struct arguments *arguments, const struct guard *gua
 // Copies PTX with names replaced.
 void body_write_renamed(const struct map *renames, struct span text, struct strbuf *out);
 // Copies a body's statements with names replaced, for a module other than its own.
-void body_write_foreign(const struct map *renames, struct span body, struct strbuf *out);
+void body_write_foreign(const struct map *renames, enum lines lines, struct span body,
+                        struct strbuf *out);

@@ -35,7 +35,21 @@ static struct span without_linkage(struct span head) {
                : head;
 }
 
-static void write_imports(struct builder *builder, const struct ptx_items *items,
+static uint64_t hash_files(const struct ptx_module *module) {
+    uint64_t hash = 0;
+    VEC_EACH (item, &module->items) {
+        if (span_starts_with(item->text, ".file"))
+            hash = hash_bytes(hash, item->text.text, item->text.length);
+    }
+    return hash;
+}
+
+static enum lines lines_from(const struct builder *builder, const struct ptx_module *source) {
+    if (source == builder->baseline) return LINES_ALL;
+    return hash_files(source) == hash_files(builder->baseline) ? LINES_PLAIN : LINES_NONE;
+}
+
+static void write_imports(struct builder *builder, const struct ptx_items *items, enum lines lines,
                           const struct map *renames) {
     VEC_EACH (item, items) {
         body_write_renamed(renames, without_linkage((*item)->head), &builder->imports);
@@ -45,7 +59,7 @@ static void write_imports(struct builder *builder, const struct ptx_items *items
         if (!(*item)->body.text) continue;
         body_write_renamed(renames, without_linkage((*item)->head), &builder->imports);
         strbuf_add(&builder->imports, "{\n");
-        body_write_foreign(renames, (*item)->body, &builder->imports);
+        body_write_foreign(renames, lines, (*item)->body, &builder->imports);
         strbuf_add(&builder->imports, "}\n");
     }
 }
@@ -71,7 +85,7 @@ static bool import_needs(struct builder *builder, const struct ptx_module *sourc
                 arena_printf(builder->arena, "%s$tuned%zu", item->name, builder->serial++));
         if (import != IMPORT_NOTHING) VEC_PUSH(builder->arena, &imports, item);
     }
-    write_imports(builder, &imports, renames);
+    write_imports(builder, &imports, lines_from(builder, source), renames);
     return true;
 }
 
@@ -84,9 +98,9 @@ static bool write_body(struct builder *builder, const struct ptx_item *kernel,
     if (!twin || !twin->body.text || !arguments_read(builder->arena, twin, &theirs, error) ||
         theirs.size != edit.arguments->size)
         return error_set(error, "the kernel differs between two compilations");
-    edit.foreign = source != builder->baseline;
+    edit.lines = lines_from(builder, source);
     edit.renames = &renames;
-    return (!edit.foreign || import_needs(builder, source, twin, &renames, error)) &&
+    return (source == builder->baseline || import_needs(builder, source, twin, &renames, error)) &&
            body_write(builder->arena, &edit, twin->body, out, error);
 }
 

@@ -14,8 +14,8 @@ static const double longest_default_seconds = 120;
 static const double least_seconds = 0.2;
 // Checking the finalists at a further stop, against searching at the first.
 static const double verifying_share = 0.15;
-// The replay, and the least that confirming takes.
-enum { RUNS_TO_COME = 4 };
+// The way to the stops, and two tuned runs. The baseline's second run overlaps the winner's build.
+static const double runs_to_come = 2.5;
 enum { WHOLE_RUNS = 40 };
 
 // What it takes to launch each hot kernel often enough for a search.
@@ -33,7 +33,8 @@ static double launching_seconds(const struct tuner *tuner) {
 
 void budget_set(struct tuner *tuner) {
     double spent = clock_seconds() - tuner->started;
-    double to_come = tuner->build_seconds + RUNS_TO_COME * tuner->baselines.items[0]->wall_seconds;
+    double run = tuner->baselines.items[0]->wall_seconds;
+    double to_come = MAX(tuner->build_seconds, run) + runs_to_come * run;
     double budget = tuner->options->budget;
     tuner->search_seconds =
         budget > 0 ? MAX(budget - spent - to_come, budget / 10)

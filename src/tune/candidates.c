@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "code/cubin.h"
+#include "code/rounding.h"
 
 #include <sys/param.h>
 #include <unistd.h>
@@ -89,13 +90,31 @@ static bool assemble(struct tuner *tuner, struct candidate *candidate, struct sp
     return true;
 }
 
+// Gathers the candidate's bodies, and sees whether cicc has made any of them round differently.
+static enum readiness gather(struct tuner *tuner, struct candidate *candidate,
+                             struct kernel_rewrite *rewrite, struct error *error) {
+    struct kernel *kernel = candidate->kernel;
+    const struct ptx_module *general = NULL;
+    bool early = recipe_specialises_early(&rewrite->recipe);
+    enum readiness witness = early ? variants_general_with_lines(&kernel->unit->variants,
+                                                                 &rewrite->recipe, &general, error)
+                                   : VARIANTS_READY;
+    enum readiness bodies = variants_gather(&kernel->unit->variants, kernel->name, rewrite,
+                                            kernel == tuner->focus, error);
+    if (witness != VARIANTS_READY) return bodies == VARIANTS_FAILED ? bodies : witness;
+    for (size_t i = 0; early && bodies == VARIANTS_READY && i < rewrite->recipe.guards.count; i++) {
+        if (rounding_differs(general, rewrite->sources[i], kernel->item->name))
+            candidate->topics |= 1U << TOPIC_PRECISION;
+    }
+    return bodies;
+}
+
 static void start_when_ready(struct tuner *tuner, struct candidate *candidate) {
     struct kernel *kernel = candidate->kernel;
     struct kernel_rewrite baseline = {.kernel = kernel->item};
     struct kernel_rewrite *rewrite = tuner->options->placebo ? &baseline : &candidate->rewrite;
     struct error error;
-    enum readiness readiness = variants_gather(&kernel->unit->variants, kernel->name, rewrite,
-                                               kernel == tuner->focus, &error);
+    enum readiness readiness = gather(tuner, candidate, rewrite, &error);
     if (readiness == VARIANTS_PENDING) return;
     struct arena scratch = {0};
     struct span text;
@@ -182,7 +201,8 @@ struct candidate *candidates_propose(struct tuner *tuner, struct kernel *kernel,
     if (!candidate) {
         candidate = ARENA_NEW(tuner->arena, struct candidate, 1);
         *candidate = (struct candidate){.kernel = kernel,
-                                        .rewrite = {.kernel = kernel->item, .recipe = *recipe}};
+                                        .rewrite = {.kernel = kernel->item, .recipe = *recipe},
+                                        .topics = recipe_topics(recipe)};
         map_put_text(tuner->arena, &kernel->by_recipe, arena_strdup(tuner->arena, text), candidate);
         VEC_PUSH(tuner->arena, &kernel->candidates, candidate);
         VEC_PUSH(tuner->arena, &tuner->unbuilt, candidate);

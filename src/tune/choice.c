@@ -81,7 +81,7 @@ static struct candidate *gaining(struct candidate *candidate) {
 // change results only in the way that the confirmed one does.
 static struct candidate *choose_fallback(struct tuner *tuner, const struct kernel *kernel) {
     struct candidate *best = best_under(tuner, kernel, &no_options);
-    if (best &&
+    if (best && !(best->topics & ~kernel->chosen->topics & TOPICS_THAT_CHANGE_RESULTS) &&
         recipe_same_stage(&best->rewrite.recipe, &kernel->chosen->rewrite.recipe, IN_FRONT_END))
         return gaining(best);
     struct demand exact = {.options = &no_options,

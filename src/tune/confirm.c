@@ -25,7 +25,7 @@ struct samples confirm_samples(struct arena *arena, const struct runs *runs,
 }
 
 static bool changes_results(const struct candidate *candidate) {
-    return candidate && (recipe_topics(&candidate->rewrite.recipe) & TOPICS_THAT_CHANGE_RESULTS ||
+    return candidate && (candidate->topics & TOPICS_THAT_CHANGE_RESULTS ||
                          score_difference(candidate).deviation != DEVIATION_NONE);
 }
 
@@ -149,7 +149,7 @@ static bool withdraw_losers(struct tuner *tuner, const struct attempt *attempt) 
         struct samples after = confirm_samples(tuner->arena, &attempt->result.runs, kernel);
         if (kernel->share * (1 / stats_speedup(&before, &after).estimate - 1) < noticeable_loss)
             continue;
-        unsigned topics = recipe_topics(&kernel->chosen->rewrite.recipe);
+        unsigned topics = kernel->chosen->topics;
         kernel->barred_topics |= topics & 1U << TOPIC_CACHE ? 1U << TOPIC_CACHE : topics;
         changed = true;
     }

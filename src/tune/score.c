@@ -40,7 +40,7 @@ bool score_allowed(const struct candidate *candidate) {
     return candidate->code && !candidate->code->failure && candidate->code->at[0].checked &&
            !recipe->never_taken && difference.deviation <= DEVIATION_TOLERATED &&
            difference.absolute <= candidate->kernel->error_ceiling &&
-           !(recipe_topics(recipe) & candidate->kernel->barred_topics);
+           !(candidate->topics & candidate->kernel->barred_topics);
 }
 
 bool score_misses_badly(const struct candidate *candidate) {
@@ -57,7 +57,7 @@ double score_merit(const struct candidate *candidate) {
     double price = price_of_a_knob * (double)recipe_knob_count(recipe);
     if (recipe_specialises_early(recipe)) price += price_of_early;
     if (recipe_uses_stage(recipe, IN_PTXAS)) price += price_of_file_options;
-    if (recipe_topics(recipe) & TOPICS_THAT_CHANGE_RESULTS) price += price_of_changed_results;
+    if (candidate->topics & TOPICS_THAT_CHANGE_RESULTS) price += price_of_changed_results;
     return score_speedup(candidate) * (1 - price);
 }
 
@@ -79,7 +79,7 @@ static bool meets(const struct candidate *candidate, const struct demand *demand
     const struct recipe *recipe = &candidate->rewrite.recipe;
     return score_allowed(candidate) && !score_misses_badly(candidate) &&
            (!demand->options || recipe_same_stage(recipe, demand->options, IN_PTXAS)) &&
-           !(recipe_topics(recipe) & demand->without_topics) &&
+           !(candidate->topics & demand->without_topics) &&
            !(demand->unspecialised && recipe->guards.count) &&
            !(demand->identical && score_difference(candidate).deviation != DEVIATION_NONE) &&
            (!demand->proven || is_proven(candidate));

@@ -80,8 +80,7 @@ static void advise(struct tuner *tuner, const struct kernel *kernel, enum knob_t
     VEC_EACH (each, &kernel->candidates) {
         const struct candidate *candidate = *each;
         const char *reason = NULL;
-        bool relevant = (recipe_topics(&candidate->rewrite.recipe) & TOPICS_THAT_CHANGE_RESULTS) ==
-                            1U << topic &&
+        bool relevant = (candidate->topics & TOPICS_THAT_CHANGE_RESULTS) == 1U << topic &&
                         !candidate->rewrite.recipe.never_taken;
         if (!relevant || outcome_of(candidate, &reason) != OUTCOME_NOT_ALLOWED ||
             score_merit(candidate) <= merit ||

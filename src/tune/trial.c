@@ -34,7 +34,7 @@ static void add_candidate(struct tuner *tuner, struct lock_result *result,
                           const struct candidate *candidate) {
     if (tuner->options->placebo) return;
     const struct recipe *recipe = &candidate->rewrite.recipe;
-    if (recipe_topics(recipe) & 1U << TOPIC_PRECISION ||
+    if (candidate->topics & 1U << TOPIC_PRECISION ||
         score_difference(candidate).deviation != DEVIATION_NONE)
         result->tolerance = tuner->options->tolerance_text;
     VEC_PUSH(tuner->arena, &result->kernels,

@@ -66,6 +66,7 @@ enum candidate_state {
 struct candidate {
     struct kernel *kernel;
     struct kernel_rewrite rewrite; // holds the recipe
+    unsigned topics; // its recipe's, and precision if a specialised body rounds differently
     enum candidate_state state;
     const char *failure;     // why it was dropped
     const char *fingerprint; // of its PTX

@@ -162,10 +162,11 @@ static bool can_take_on(struct arena *scratch, const struct variant *variant,
 
 static const struct part *find_part(struct variants *variants, const char *kernel,
                                     const struct recipe *recipe, const struct guard *guard,
-                                    struct arena *scratch) {
+                                    bool with_lines, struct arena *scratch) {
     struct arena *arena = variants->pool->arena;
     struct variant wanted = {.flags = recipe_flags(scratch, recipe, IN_FRONT_END),
                              .demote = recipe->values[KNOB_FLOAT_LITERALS] != NULL};
+    if (with_lines) strvec_push(scratch, &wanted.flags, "-lineinfo");
     const char *identifier = guard ? symbol_identifier(scratch, kernel) : NULL;
     if (!identifier) identifier = "";
     const char *key =
@@ -181,10 +182,11 @@ static const struct part *find_part(struct variants *variants, const char *kerne
     }
     if (!part->variant) {
         part->variant = ARENA_NEW(arena, struct variant, 1);
-        *part->variant = (struct variant){.flags = recipe_flags(arena, recipe, IN_FRONT_END),
-                                          .demote = wanted.demote};
+        *part->variant = (struct variant){.demote = wanted.demote};
+        VEC_EACH (flag, &wanted.flags)
+            strvec_push(arena, &part->variant->flags, arena_strdup(arena, *flag));
         part->variant->started = part->variant->is_baseline =
-            !guard && !recipe_uses_stage(recipe, IN_FRONT_END);
+            !with_lines && !recipe_uses_stage(recipe, IN_FRONT_END);
         VEC_PUSH(arena, &variants->list, part->variant);
     }
     if (!guard) return part;
@@ -226,13 +228,23 @@ enum readiness variants_gather(struct variants *variants, const char *kernel,
         const struct guard *guard = i < recipe->guards.count && recipe_specialises_early(recipe)
                                         ? &recipe->guards.items[i]
                                         : NULL;
-        const struct part *part = find_part(variants, kernel, recipe, guard, &scratch);
+        const struct part *part =
+            find_part(variants, kernel, recipe, guard, guard != NULL, &scratch);
         part->variant->job.urgent |= urgent;
         enum readiness one = collect(variants, part, &rewrite->sources[i], error);
         if (one != VARIANTS_READY) all = one;
     }
     arena_release(&scratch);
     return all;
+}
+
+enum readiness variants_general_with_lines(struct variants *variants, const struct recipe *recipe,
+                                           const struct ptx_module **module, struct error *error) {
+    struct arena scratch = {0};
+    const struct part *part = find_part(variants, "", recipe, NULL, true, &scratch);
+    arena_release(&scratch);
+    part->variant->job.urgent = true;
+    return collect(variants, part, module, error);
 }
 
 void variants_cancel(struct variants *variants) {

@@ -30,6 +30,9 @@ bool variants_read_baseline(struct variants *variants, struct error *error);
 // has arrived. What is `urgent` goes ahead in the pool.
 enum readiness variants_gather(struct variants *variants, const char *kernel,
                                struct kernel_rewrite *rewrite, bool urgent, struct error *error);
+// The same for the recipe's general body with line information, which early bodies always have.
+enum readiness variants_general_with_lines(struct variants *variants, const struct recipe *recipe,
+                                           const struct ptx_module **module, struct error *error);
 // Starts what has been asked for, in as few runs as it can. The baseline's cicc must be ready to
 // run.
 void variants_start(struct variants *variants);

@@ -20,7 +20,9 @@ static bool force_unit(struct tuner *tuner, const struct unit *unit, const struc
         pool_step(&tuner->pool, -1, 1);
     VEC_EACH (kernel, &unit->kernels) {
         struct candidate *candidate = candidates_propose(tuner, *kernel, recipe);
-        if (candidate->code)
+        if (candidate->topics != recipe_topics(recipe))
+            printf("%s: it would round differently\n", kernel_title(tuner->arena, *kernel));
+        else if (candidate->code)
             VEC_PUSH(tuner->arena, &built, candidate);
         else
             printf("%s: %s\n", kernel_title(tuner->arena, *kernel), candidate->failure);

@@ -121,3 +121,16 @@ applied() { nvcc-tuned -v -cubin "$@" 2>&1 | sed -n 's/.*: \(.*\) for sm_90: .*(
     equals "$output" ''
     equals "$(nvcc-tuned -v -cubin constructs.cu 2>&1 | grep -c '(tuned')" 7
 }
+
+@test "a body that cicc would round differently is found without running it" {
+    cat >round.cu <<'CU'
+__global__ void fuses(float *x, int flip) {
+    float scaled = flip ? x[0] : x[0] * x[1];
+    x[3] = scaled + x[2];
+}
+__global__ void folds(float *x, int flip) { x[3] = x[flip] * (flip + 2) + x[2]; }
+int main() {}
+CU
+    run -0 force 'specialise=early when=arg1+0.u32=0' round.cu
+    equals "$output" 'fuses: it would round differently'
+}

@@ -79,6 +79,16 @@ TEST(each_guard_gets_a_body_with_constants_and_arrays_stay_single) {
     assert_contains(text, "and.b64 %seen64, %seen64, 15;");
 }
 
+TEST(constants_cannot_let_a_product_fuse) {
+    const char *text = rewritten(edited("mov.u32 %r3, %ntid.x;",
+                                        "mul.f32 %f2, %f1, %f1;\nselp.f32 %f3, %f2, %f1, "
+                                        "%p1;\nmul.f32 %f4, %f1, %f1;\nadd.f32 %f5, %f3, %f4;"),
+                                 NULL, "specialise=late when=block.x=8");
+    assert_int_equal(occurrences(text, "mul.f32 %f2"), 1);
+    assert_int_equal(occurrences(text, "mul.rn.f32 %f2"), 1);
+    assert_int_equal(occurrences(text, "mul.f32 %f4"), 2);
+}
+
 TEST(cache_hints_reach_only_plain_accesses) {
     const char *text =
         rewritten(sample_ptx, NULL,
@@ -148,6 +158,7 @@ TEST(damaged_ptx_is_refused_or_rewritten_to_what_can_be_read) {
 RUN_TESTS(cmocka_unit_test(a_fingerprint_follows_the_code_and_nothing_else),
           cmocka_unit_test(a_kernel_alone_brings_only_what_it_needs),
           cmocka_unit_test(each_guard_gets_a_body_with_constants_and_arrays_stay_single),
+          cmocka_unit_test(constants_cannot_let_a_product_fuse),
           cmocka_unit_test(cache_hints_reach_only_plain_accesses),
           cmocka_unit_test(a_foreign_body_brings_its_functions_and_keeps_our_variables),
           cmocka_unit_test(what_is_not_understood_is_refused),
