@@ -30,7 +30,8 @@ def seconds(*command: str) -> float:
 
 
 def tune(*words: str) -> tuple[float, Any]:
-    took = seconds("nvcc-tuned", "--autotune", WORKLOAD.name, "--json", "result.json", *words)
+    options = ["--autotune", "--fresh", "--json", "result.json"]
+    took = seconds("nvcc-tuned", *options, WORKLOAD.name, *words)
     return took, json.loads(Path("result.json").read_text())
 
 
