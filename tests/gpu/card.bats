@@ -35,7 +35,7 @@ same_output_with() {
 @test "each kind of memory and launch is replayed, and a graph falls back" {
     nvcc-tuned coverage.cu -o plain
     search 'specialise: [early]' 'ballast: [alu1, alu2]'
-    nvcc-tuned --autotune coverage.cu --json result.json --tuned-profile=./small.yaml
+    nvcc-tuned --autotune coverage.cu --json result.json --tuned-profile=./small.yaml --budget 45s
     equals "$(result 'len(k), [name for name in k if k[name]["method"] != "replay"]')" "(11, ['graphed'])"
     equals "$(result '{c(name, "specialise=early")["error"]["kind"] for name in k}')" "{'identical'}"
     equals "$(result 'r["gain"]')" True
