@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Measures --autotune on a card, with nvcc-tuned on PATH.
 
-Usage: bench/tuning.py speed       a tuning beside a rebuild-and-rerun loop
-       bench/tuning.py compile     a tuned compile beside nvcc's
+Usage: bench/tuning.py speed       a tuning beside a rebuild-and-rerun loop, and a tuned compile
        bench/tuning.py placebo N   how many of N tunings of the baseline declare a gain
 """
 
@@ -53,7 +52,7 @@ def speed() -> None:
     per_run = statistics.mean(seconds(f"./with{cap}", steps) for cap in caps[:2])
     print(f"{CORES} cores: builds in {build:.2f} s, runs in {per_run:.2f} s", flush=True)
     for budget in ([], ["--budget", "10s"]):
-        took, result = tune("--no-save", *budget, "--", steps)
+        took, result = tune(*budget, "--", steps)
         cost = result["cost"]
         loop = cost["candidates"] * (per_build + per_run)
         print(
@@ -65,14 +64,12 @@ def speed() -> None:
 
 
 def compile_time() -> None:
-    _, result = tune("--", "20")
-    plain, tuned = [], []
-    for _ in range(3):
-        plain.append(seconds(*UNTUNED, "-c"))
-        tuned.append(seconds("nvcc-tuned", WORKLOAD.name, "-c"))
-    before, after = statistics.median(plain), statistics.median(tuned)
-    print(f"{result['kernels'][0]['settings']}: {after:.2f} s against {before:.2f} s,", end=" ")
-    print(f"{after / before:.2f} times")
+    """With the result that the last tuning saved."""
+    pairs = [
+        (seconds(*UNTUNED, "-c"), seconds("nvcc-tuned", WORKLOAD.name, "-c")) for _ in range(2)
+    ]
+    before, after = (min(times) for times in zip(*pairs, strict=True))
+    print(f"a tuned compile takes {after:.2f} s against {before:.2f} s, {after / before:.2f} times")
 
 
 def placebo(trials: int) -> None:
@@ -89,7 +86,6 @@ def main() -> None:
         match sys.argv[1:]:
             case ["speed"]:
                 speed()
-            case ["compile"]:
                 compile_time()
             case ["placebo", trials]:
                 placebo(int(trials))

@@ -27,7 +27,7 @@ struct planned_stop {
 
 struct shape_plan {
     VEC(struct planned_stop)
-        stops;                  // the search is at the first; none if the kernel only ran in graphs
+    stops;                      // the search is at the first; none if the kernel only ran in graphs
     VEC(struct guards) choices; // the ways to specialise, each with a guard for every body
 };
 

@@ -12,7 +12,8 @@ __attribute__((visibility("default"))) ssize_t write(int fd, const void *bytes, 
     char path[PATH_MAX] = {0};
     const char *full = getenv("FULL_DISK");
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    if (!full || readlink(link, path, sizeof path - 1) < 0 || !strstr(path, full)) return syscall(SYS_write, fd, bytes, size);
+    if (!full || readlink(link, path, sizeof path - 1) < 0 || !strstr(path, full))
+        return syscall(SYS_write, fd, bytes, size);
     errno = ENOSPC;
     return -1;
 }

@@ -1,4 +1,4 @@
-"""interrupt.py COUNT COMMAND...: stops a tuning at COUNT seeded points and checks what it leaves."""
+"""interrupt.py COUNT COMMAND...: stops a tuning at seeded points and checks what it leaves."""
 
 import os
 import random

@@ -9,22 +9,18 @@
 
 // cuda.h maps some of these names to a version, such as cuMemAlloc_v2. The mapping applies here
 // too.
+// clang-format off
 #define DRIVER_FUNCTIONS(X) \
-    X(cuCtxSetCurrent) \
-    X(cuCtxSynchronize) \
-    X(cuFuncGetAttribute) \
-    X(cuFuncGetModule) \
-    X(cuFuncSetAttribute) \
-    X(cuGetErrorName) X(cuKernelGetFunction) X(cuLaunchKernelEx) X(cuMemAlloc) X(cuMemcpyAsync) \
-        X(cuMemFree) X(cuMemsetD8Async) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
-            X(cuModuleLoad) X(cuModuleLoadData) X(cuModuleUnload) X(cuPointerGetAttribute) \
-                X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize)
+    X(cuCtxSetCurrent) X(cuCtxSynchronize) X(cuFuncGetAttribute) X(cuFuncGetModule) \
+    X(cuFuncSetAttribute) X(cuGetErrorName) X(cuKernelGetFunction) X(cuLaunchKernelEx) \
+    X(cuMemAlloc) X(cuMemcpyAsync) X(cuMemFree) X(cuMemsetD8Async) X(cuModuleGetFunction) \
+    X(cuModuleGetGlobal) X(cuModuleLoad) X(cuModuleLoadData) X(cuModuleUnload) \
+    X(cuPointerGetAttribute) X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize)
 #define CUPTI_FUNCTIONS(X) \
-    X(cuptiActivityEnable) \
-    X(cuptiActivityFlushAll) \
-    X(cuptiActivityGetNextRecord) \
-    X(cuptiActivityRegisterCallbacks) \
-    X(cuptiEnableCallback) X(cuptiEnableDomain) X(cuptiGetResultString) X(cuptiSubscribe)
+    X(cuptiActivityEnable) X(cuptiActivityFlushAll) X(cuptiActivityGetNextRecord) \
+    X(cuptiActivityRegisterCallbacks) X(cuptiEnableCallback) X(cuptiEnableDomain) \
+    X(cuptiGetResultString) X(cuptiSubscribe)
+// clang-format on
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *(name);
 extern struct driver {
