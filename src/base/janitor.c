@@ -63,6 +63,12 @@ void janitor_finish(void) {
     (void)TEMP_FAILURE_RETRY(waitpid(janitor, NULL, 0));
 }
 
+void janitor_leave(void) {
+    int fd = pipe_to_janitor;
+    pipe_to_janitor = -1;
+    if (fd >= 0) close(fd);
+}
+
 static void finish_and_die(int number) {
     janitor_finish();
     signal(number, SIG_DFL);

@@ -15,5 +15,7 @@ void janitor_watch(pid_t child);
 void janitor_forget(pid_t child);
 // Has the janitor run a shell script, once the children are dead. It replaces any earlier one.
 bool janitor_bequeath(const char *script, struct error *error);
+// For a forked process: lets go of its parent's janitor, so that it can start its own.
+void janitor_leave(void);
 // Cleans up now.
 void janitor_finish(void);

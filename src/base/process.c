@@ -102,15 +102,26 @@ void pool_start(struct pool *pool, struct job *job) {
     VEC_PUSH(pool->arena, &pool->running, job);
 }
 
+// A job that was started ahead of the queue may be waiting for one in it, so one of those always
+// runs.
+static bool has_room(const struct pool *pool) {
+    VEC_EACH (job, &pool->running) {
+        if ((*job)->from_queue) return pool->running.count < pool->width;
+    }
+    return true;
+}
+
 static void start_queued(struct pool *pool) {
-    while (pool->next < pool->queue.count && pool->running.count < pool->width) {
+    while (pool->next < pool->queue.count && has_room(pool)) {
         struct job **waiting = pool->queue.items + pool->next++;
         size_t place = 0;
         while (waiting[place] && !waiting[place]->urgent) place++;
         if (!waiting[place]) place = 0;
         struct job *job = waiting[place];
         memmove((void *)(waiting + 1), (const void *)waiting, place * sizeof(struct job *));
-        if (!job->finished) pool_start(pool, job);
+        if (job->finished) continue;
+        pool_start(pool, job);
+        job->from_queue = true;
     }
 }
 

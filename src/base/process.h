@@ -26,7 +26,7 @@ struct job {
     bool urgent; // goes before other queued jobs; may be set at any time
 
     // Filled by the pool.
-    bool finished, timed_out;
+    bool finished, timed_out, from_queue;
     int status; // from waitpid
     double started, seconds;
     struct strbuf output; // what was captured; of very long output, the end

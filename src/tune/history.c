@@ -46,7 +46,7 @@ struct strvec history_read(const struct tuner *tuner, uint64_t key) {
     struct strvec lines = {0};
     struct strbuf content;
     struct error ignored;
-    if (path && tuner->options->fresh) unlink(path);
+    if (path && tuner->options->fresh && !tuner->crew.has_run) unlink(path);
     if (!path || !file_read(tuner->arena, path, SIZE_LIMIT, &content, &ignored)) return lines;
     utimensat(AT_FDCWD, path, NULL, 0);
     strvec_split(tuner->arena, &lines, content.text, "\n");
@@ -121,8 +121,9 @@ void history_recall_kernel(struct tuner *tuner, struct kernel *kernel) {
         if (recipe_parse(tuner->arena, *text, &recipe, &ignored))
             VEC_PUSH(tuner->arena, &kernel->recalled, recipe);
     }
-    tuner_note(tuner,
-               "Only the leaders of an earlier search were tried again; --fresh searches anew");
+    if (!tuner->crew.has_run)
+        tuner_note(tuner,
+                   "Only the leaders of an earlier search were tried again; --fresh searches anew");
 }
 
 // The fastest that the user could allow by giving leave on this topic alone.

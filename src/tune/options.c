@@ -43,7 +43,8 @@ static bool read_jobs(const struct reading *reading) {
 }
 
 static bool read_device(const struct reading *reading) {
-    return text_to_long(reading->value, &options_of(reading)->device) &&
+    bool all = options_of(reading)->all_devices = text_equal(reading->value, "all");
+    return text_to_long(all ? "0" : reading->value, &options_of(reading)->device) &&
            options_of(reading)->device >= 0;
 }
 
@@ -86,7 +87,8 @@ const struct own_option tune_option_table[] = {
      "a compiler or a toolkit's directory", LIST(toolkits)},
     {"--budget TIME", "stop searching after this long", "a time such as 30s or 5m", read_budget, 0},
     {"--jobs N", "compile this many candidates at once", "a number from 1 to 1024", read_jobs, 0},
-    {"--device N", "tune on this card", "a card's number, from 0", read_device, 0},
+    {"--device N", "tune on this card; all shares the search among identical cards",
+     "a card's number, from 0, or \"all\"", read_device, 0},
     {"--json FILE", "write the result as JSON; - is standard output", "a file name", MEMBER(json)},
     {"--report FILE.html", "write the result as one web page", "a file name", MEMBER(report)},
     {"--no-save", "leave the lock file alone", NULL, MEMBER(no_save)},

@@ -16,7 +16,8 @@ struct tune_options {
     const char *tolerance_text; // "REL,ABS", or NULL for identical bits
     double budget;              // seconds for the whole tuning; 0 if not given
     long jobs;
-    long device; // -1 if not given
+    long device;      // -1 if not given
+    bool all_devices; // those like the first share the search
     bool assume_restrict;
     bool placebo;
     bool no_save, fresh;

@@ -187,7 +187,10 @@ bool runner_run_baseline(struct tuner *tuner, struct run_request request, struct
         last.output = strbuf_new(tuner->arena);
         strbuf_printf(&last.output, "%s%s", run->text, errors.text);
         job_error(&last, "the baseline fails: the program", error);
-        return error_hint(error, "it must succeed untuned; its arguments go after --");
+        return error_hint(error, "it must succeed untuned%s",
+                          tuner->options->build || tuner->options->launches.count
+                              ? ""
+                              : "; its arguments go after --");
     }
     VEC_PUSH(tuner->arena, &tuner->baselines, run);
     if (request.purpose == RUN_REFERENCE) tuner->reference = run;

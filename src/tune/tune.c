@@ -3,6 +3,7 @@
 #include "base/janitor.h"
 #include "tune/bare/bare.h"
 #include "tune/budget.h"
+#include "tune/crew.h"
 #include "tune/history.h"
 #include "tune/neighbours.h"
 #include "tune/program.h"
@@ -65,7 +66,8 @@ static void plan_kernel(struct tuner *tuner, size_t index, const struct shapes *
     const char *blind = tuner->baselines.items[0]->blind;
     VEC_EACH (shape, shapes) kernel->cooperative |= shape->time.cooperative;
     kernel->hot = !kernel->leader && (blind || kernel->share >= least_hot_share) &&
-                  busier_kernels(tuner, index) < MOST_HOT_KERNELS;
+                  busier_kernels(tuner, index) < MOST_HOT_KERNELS &&
+                  crew_takes(tuner, busier_kernels(tuner, index));
     if (kernel->hot && is_ambiguous(tuner, kernel)) {
         tuner_note(tuner, "%s was left alone: several files have different kernels of that name",
                    kernel_title(tuner->arena, kernel));
@@ -86,7 +88,8 @@ static bool record(struct tuner *tuner, bool searching_next, struct shapes **sha
                    struct error *error) {
     *shapes = ARENA_NEW(tuner->arena, struct shapes, tuner->kernels.count);
     tuner_report(tuner, "recording the baseline", -1);
-    struct run_request request = {.shapes = *shapes, .meanwhile = searching_next ? prefetch : NULL};
+    struct run_request request = {
+        .shapes = *shapes, .meanwhile = searching_next && crew_size(tuner) == 1 ? prefetch : NULL};
     if (!runner_run_baseline(tuner, request, error)) return false;
     const struct run *run = tuner->baselines.items[0];
     if (!run->blind && run->kernel_seconds == 0) {
@@ -102,7 +105,8 @@ static bool record(struct tuner *tuner, bool searching_next, struct shapes **sha
     return true;
 }
 
-static bool search_kernels(struct tuner *tuner, const struct shapes *shapes, struct error *error) {
+static bool search_share(struct tuner *tuner, void *context, struct error *error) {
+    const struct shapes *shapes = context;
     bool any = false;
     for (size_t i = 0; i < tuner->kernels.count; i++) {
         plan_kernel(tuner, i, &shapes[i]);
@@ -111,9 +115,17 @@ static bool search_kernels(struct tuner *tuner, const struct shapes *shapes, str
     if (!any)
         tuner_note(tuner, "The program spends its kernel time in code that is not compiled here");
     budget_set(tuner);
-    if (!replay_search(tuner, error) || !whole_search(tuner, error)) return false;
+    // Copies cannot all build in the user's one tree.
+    bool may_build = !tuner->crew.size || !tuner->subject->activate;
+    if (!replay_search(tuner, error) || (may_build && !whole_search(tuner, error))) return false;
     VEC_EACH (unit, &tuner->units) variants_cancel(&(*unit)->variants);
     return true;
+}
+
+static bool search_kernels(struct tuner *tuner, struct shapes *shapes, struct error *error) {
+    if (!tuner_activate(tuner, &tuner->baseline, error)) return false;
+    crew_run(tuner, search_share, shapes);
+    return search_share(tuner, shapes, error);
 }
 
 // Flags change the code, so the build with them is the baseline while the kernels are searched.

@@ -123,6 +123,11 @@ struct progress {
     double seconds_left; // at most; negative if unknown
 };
 
+struct crew {
+    size_t size, place; // both 0, except in a copy of the tuner
+    bool has_run;       // so the history holds findings of this very tuning
+};
+
 struct tuner {
     struct arena *arena;
     const struct tune_options *options;
@@ -135,6 +140,7 @@ struct tuner {
     const struct plan *plan; // where the card, the toolkit and the profile come from
     const struct card *card;
     struct job neighbours; // lists the processes on it
+    struct crew crew;
     const struct subject *subject;
     void *state; // the subject's own
     struct sources sources;

@@ -25,7 +25,7 @@ outcome() {
 }
 
 @test "a bare kernel gets the ordinary search, and an ordinary compile applies the result" {
-    FAKE_RULES='specialised>time=0.5' run -0 tune_bare --launch 'twice<<<8, 128>>>(float[1000] = 0, float[1000], 1000)'
+    FAKE_RULES='specialised>time=0.5' run -0 tune_bare --jobs 1 --launch 'twice<<<8, 128>>>(float[1000] = 0, float[1000], 1000)'
     contains "$output" '2.00 times faster'
     nvcc-tuned -lineinfo -cubin k.cu
     grep -qa specialised k.cubin

@@ -4,6 +4,7 @@
 #include "config/name.h"
 #include "tune/bare/bare.h"
 #include "tune/bare/recast.h"
+#include "tune/crew.h"
 #include "tune/history.h"
 #include "tune/runner.h"
 #include "tune/sweep/builds.h"
@@ -99,6 +100,12 @@ static uint64_t macros_key(struct tuner *tuner) {
     return key;
 }
 
+static void begin_macros(struct sweep *sweep) {
+    if (sweep->tuner->subject != &bare_subject) return;
+    sweep->history = macros_key(sweep->tuner);
+    recast_begin(sweep);
+}
+
 bool flags_begin(struct tuner *tuner, struct flag_search *search, struct error *error) {
     *search =
         (struct flag_search){.macros = {.tuner = tuner, .title = "macros", .grid = tuner->grid},
@@ -109,9 +116,7 @@ bool flags_begin(struct tuner *tuner, struct flag_search *search, struct error *
     }
     survey_begin(tuner);
     search->macros.deadline = deadline_for(tuner, 0);
-    if (!searches_macros(tuner) || tuner->subject != &bare_subject) return true;
-    search->macros.history = macros_key(tuner);
-    recast_begin(&search->macros);
+    if (searches_macros(tuner) && crew_size(tuner) == 1) begin_macros(&search->macros);
     return true;
 }
 
@@ -146,14 +151,41 @@ static bool place_macros(struct tuner *tuner, struct flag_search *search, struct
     return true;
 }
 
+struct macro_work {
+    struct sweep *sweep;
+    const struct shapes *shapes;
+};
+
+static bool sweep_share(struct tuner *tuner, void *context, struct error *error) {
+    const struct macro_work *work = context;
+    struct sweep *sweep = work->sweep;
+    if (crew_size(tuner) > 1) {
+        struct grid *share = (void *)arena_copy(tuner->arena, tuner->grid, sizeof *share);
+        share->points = (__typeof__(share->points)){0};
+        for (size_t i = 0; i < tuner->grid->points.count; i++) {
+            if (crew_takes(tuner, i))
+                VEC_PUSH(tuner->arena, &share->points, tuner->grid->points.items[i]);
+        }
+        if (!share->points.count) return true;
+        sweep->grid = share;
+        begin_macros(sweep);
+    }
+    if (sweep->start && !recast_sweep(sweep, work->shapes, error)) return false;
+    if (sweep->start) return true;
+    sweep->history = macros_key(tuner);
+    return builds_sweep(sweep, error);
+}
+
 static bool search_macros(struct tuner *tuner, struct flag_search *search,
                           const struct shapes *shapes, struct error *error) {
     struct sweep *sweep = &search->macros;
+    struct macro_work work = {sweep, shapes};
     if (!place_macros(tuner, search, error)) return false;
     sweep->deadline = deadline_for(tuner, SEARCH_HOST | SEARCH_KERNELS);
-    if (sweep->start && !recast_sweep(sweep, shapes, error)) return false;
-    if (!sweep->start) sweep->history = macros_key(tuner);
-    if (!sweep->start && !builds_sweep(sweep, error)) return false;
+    if (!tuner->subject->activate) crew_run(tuner, sweep_share, &work);
+    if (tuner->crew.has_run && sweep->deadline > 0)
+        sweep->deadline = deadline_for(tuner, SEARCH_HOST | SEARCH_KERNELS);
+    if (!sweep_share(tuner, &work, error)) return false;
     if (sweep->winner)
         tuner->flags = sweep->winner->build.flags;
     else

@@ -50,7 +50,7 @@ static void remember(const struct sweep *sweep, const struct configuration *conf
     struct arena *arena = sweep->tuner->arena;
     double ratio =
         stats_median(&ours->samples) / stats_median(&sweep->baseline->code->at[0].samples);
-    if (sweep->history && !configuration->recalled && !configuration->code.failure)
+    if (sweep->history && configuration->recalled == 0 && !configuration->code.failure)
         history_add(sweep->tuner, sweep->history,
                     arena_printf(arena, "%g %u %g %g\t%s", ratio, ours->difference.deviation,
                                  (double)ours->difference.relative,
@@ -101,7 +101,7 @@ static void resume(struct sweep *sweep) {
         sweep->tried.items[i]->code.at[0] = (struct measurement){0};
     }
     start(sweep, sweep->tried.items, leaders);
-    if (sweep->tried.count > leaders)
+    if (sweep->tried.count > leaders && !sweep->tuner->crew.has_run)
         tuner_note(
             sweep->tuner,
             "The times of %zu configurations are from an earlier search; --fresh takes them anew",
@@ -137,7 +137,7 @@ static struct configuration *settle(struct sweep *sweep, struct judge *judge) {
     VEC_EACH (each, &sweep->tried) {
         struct configuration *configuration = *each;
         if (configuration->told) continue;
-        if (configuration->recalled)
+        if (configuration->recalled > 0)
             VEC_PUSH(sweep->tuner->arena, &configuration->code.at[0].samples,
                      configuration->recalled * time_of(sweep->baseline->code));
         if (configuration->code.failure || configuration->code.at[0].checked) {
@@ -201,7 +201,7 @@ void sweep_run(struct sweep *sweep, struct judge *judge) {
     struct configuration **ranked =
         ARENA_NEW(sweep->tuner->arena, struct configuration *, sweep->tried.count);
     VEC_EACH (each, &sweep->tried) {
-        if (!(*each)->recalled) ranked[count++] = *each;
+        if ((*each)->recalled == 0) ranked[count++] = *each;
     }
     vec_sort(ranked, count, sizeof *ranked, by_time);
     race_leaders(sweep, judge, ranked, MIN(count, CONTENDERS), sweep->rounds / 3);
