@@ -19,7 +19,8 @@ common_setup() {
     REAL_NVCC=${CUDA_HOME:+$CUDA_HOME/bin/nvcc}
     [ -x "$REAL_NVCC" ] || REAL_NVCC=$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)
     # In a sanitized build, programs that nvcc builds load sanitized libraries of ours.
-    export ASAN_OPTIONS=verify_asan_link_order=0
+    # LeakSanitizer misreads the thread-local storage of a library that is loaded at run time.
+    export ASAN_OPTIONS=verify_asan_link_order=0:intercept_tls_get_addr=0
     export HOME=$BATS_TEST_TMPDIR/home PATH=$BUILD_DIR/bin:$PATH:${REAL_NVCC%/*}
     mkdir -p "$HOME" "$BATS_TEST_TMPDIR/work"
     cd "$BATS_TEST_TMPDIR/work" || return

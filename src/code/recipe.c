@@ -107,7 +107,11 @@ bool recipe_parse(struct arena *arena, const char *text, struct recipe *recipe,
     struct strvec words = {0};
     strvec_split(arena, &words, text, " \n");
     VEC_EACH (word, &words) {
-        if (!parse_word(arena, *word, recipe, error)) return false;
+        // Where whole builds are timed, the cost of a miss is measured through a lock file too.
+        if (text_equal(*word, "never-taken"))
+            recipe->never_taken = true;
+        else if (!parse_word(arena, *word, recipe, error))
+            return false;
     }
     if (recipe->guards.count > MOST_GUARDS)
         return error_set(error, "a kernel has more than %d specialised bodies", MOST_GUARDS);

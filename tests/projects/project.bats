@@ -145,3 +145,21 @@ END
     fails_with 'no CUDA source'
     [ ! -e ran ]
 }
+
+@test "where a replay cannot serve, builds take turns in the tree" {
+    write_makefile
+    sed -i '/advance<<</d' step.cu
+    FAKE_MEMORY=1000 run -0 nvcc-tuned --autotune step.cu --build make --app ./sim
+    contains "$output" 'timed in whole builds'
+    contains "$output" 'times faster'
+    is_tuned libstep.so
+    make -q
+}
+
+@test "a file that is compiled with -dlto is left alone, and the rest is tuned" {
+    write_makefile
+    echo '__global__ void linked(float *out) { *out = 1; }' >late.cu
+    run -0 nvcc-tuned --autotune --build 'nvcc -dc -dlto -arch=sm_90 late.cu && make' --app ./sim late.cu step.cu
+    contains "$output" 'late.cu was left alone: with -dlto'
+    contains "$output" 'times faster'
+}
