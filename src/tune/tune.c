@@ -95,7 +95,8 @@ static bool record(struct tuner *tuner, bool searching_next, struct shapes **sha
     if (!run->blind && run->kernel_seconds == 0) {
         error_format(error, "the program launched no kernel%s, so there is nothing to time",
                      run->started_cuda ? "" : " and never started CUDA");
-        return error_hint(error, "if it needs arguments to do its work, give them after --");
+        return error_hint(error, "if it needs arguments to do its work, give them %s",
+                          tuner->options->build ? "in --app" : "after --");
     }
     VEC_EACH (kernel, &tuner->kernels)
         (*kernel)->share = run->blind
