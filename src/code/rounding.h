@@ -12,7 +12,7 @@ struct map rounding_addends(struct arena *arena, struct span body);
 // Whether this is a multiplication that ptxas may fuse, though no addition reads it directly.
 bool rounding_needs_pin(const struct map *addends, const struct ptx_statement *statement);
 
-// Whether some source line of the kernel has a kind of arithmetic in `specialised` that it lacks in
-// `general`. Both modules need line information.
+// Whether some statement of the kernel has a kind of arithmetic in `specialised` that it lacks in
+// `general`, or has only fused sums left. Both modules need line information.
 bool rounding_differs(const struct ptx_module *general, const struct ptx_module *specialised,
                       const char *kernel);

@@ -53,7 +53,9 @@ static const char *precision_remedy(struct tuner *tuner, const struct candidate 
         return tuner->options->tolerance_text
                    ? NULL
                    : arena_printf(arena, "any --tolerance, such as 1e-6%s", edit);
-    // An error that is large beside its value is one near zero.
+    // An error that is large beside its value is harmless only near zero.
+    if (difference.relative > 0.1F && difference.absolute > 1e-3F)
+        return "none is advisable, since some results lose all their digits";
     if (difference.relative > 0.1F && difference.absolute > 0)
         return arena_printf(arena, "--tolerance %g,%s%s", given.relative,
                             tolerance_covering(arena, difference.absolute), edit);

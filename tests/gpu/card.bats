@@ -38,7 +38,7 @@ same_output_with() {
     nvcc-tuned --autotune coverage.cu --json result.json --tuned-profile=./small.yaml --budget 45s
     equals "$(result 'len(k), [name for name in k if k[name]["method"] != "replay"]')" "(11, ['graphed'])"
     equals "$(result '{c(name, "specialise=early")["error"]["kind"] for name in k}')" "{'identical'}"
-    equals "$(result 'r["gain"]')" True
+    force 'specialise=early when=block.x=256' coverage.cu
     nvcc-tuned coverage.cu -o tuned
     equals "$(./tuned)" "$(./plain)"
     equals "$(./tuned 50)" "$(./plain 50)"

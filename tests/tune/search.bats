@@ -32,6 +32,8 @@ setup() { double_setup; }
     equals "$(result 'k["scale"]["settings"], 1e-7 < r["error"]["relative"] < 1e-6')" "('prec-div=false', True)"
     contains "$output" 'to allow it: --tolerance 2e-02'
     contains "$(cat .nvcctune.lock)" 'tolerance: "1e-05,0"'
+    tune_scale '.ftz>time=0.5,error=-1' --tolerance 1e-5
+    contains "$output" 'to allow it: none is advisable'
 }
 
 @test "an error that only grows in the whole program is caught on the final binary" {

@@ -133,4 +133,7 @@ int main() {}
 CU
     run -0 force 'specialise=early when=arg1+0.u32=0' round.cu
     equals "$output" 'fuses: it would round differently'
+    cp "$ROOT"/tests/gpu/{constructs.cu,check.cuh} .
+    run -0 force 'specialise=early when=arg3+1.u8=0,arg3+2.u16=5' constructs.cu
+    equals "$(cut -d: -f1 <<<"$output" | sort | xargs)" 'generic<float, 2> library plain'
 }
