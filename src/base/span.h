@@ -37,7 +37,7 @@ static inline bool span_starts_with(struct span span, const char *prefix) {
 }
 
 static inline bool span_contains(struct span span, const char *part) {
-    return span.length && memmem(span.text, span.length, part, strlen(part));
+    return span.text && memmem(span.text, span.length, part, strlen(part));
 }
 
 static inline char *span_copy(struct arena *arena, struct span span) {

@@ -16,12 +16,11 @@ struct sample {
     int64_t value;
 };
 
+// clang-format off
 #define OPERATORS(X) \
-    X(||, 1) \
-    X(&&, 2) \
-    X(|, 3) \
-    X(&, 4) X(==, 5) X(!=, 5) X(<, 6) X(<=, 6) X(>, 6) X(>=, 6) X(+, 8) X(-, 8) X(*, 9) X(/, 9) \
-        X(%, 9)
+    X(||, 1) X(&&, 2) X(|, 3) X(&, 4) X(==, 5) X(!=, 5) X(<, 6) X(<=, 6) X(>, 6) X(>=, 6) \
+    X(+, 8) X(-, 8) X(*, 9) X(/, 9) X(%, 9)
+// clang-format on
 #define OUTCOME(operator, level) {#operator, level, a.value operator b.value },
 
 static const char *within(struct sample sample, int level) {

@@ -14,14 +14,12 @@ enum { PIECE = 2 << 20, MOST_LAUNCHES = 200 };
 
 static const double enough_seconds = 0.03;
 
+// clang-format off
 #define FUNCTIONS(X) \
-    X(cuInit) \
-    X(cuDeviceGet) \
-    X(cuDevicePrimaryCtxRetain) \
-    X(cuCtxSetCurrent) \
-    X(cuCtxSynchronize) \
-    X(cuGetErrorName) X(cuModuleLoad) X(cuModuleGetFunction) X(cuFuncSetAttribute) X(cuMemAlloc) \
-        X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuLaunchKernelEx)
+    X(cuInit) X(cuDeviceGet) X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxSynchronize) \
+    X(cuGetErrorName) X(cuModuleLoad) X(cuModuleGetFunction) X(cuFuncSetAttribute) \
+    X(cuMemAlloc) X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyDtoD) X(cuLaunchKernelEx)
+// clang-format on
 #define MEMBER(name) __typeof__(name) *(name);
 #define NAME_OF(name) #name
 #define ENTRY(name) {NAME_OF(name), (void **)&cuda.name},
