@@ -14,7 +14,7 @@ const char *difference_describe(struct arena *arena, struct difference differenc
 }
 
 const char *tune_answer(struct arena *arena, const struct tune_result *result) {
-    if (!result->gain) return "No gain: the untuned build stays.";
+    if (!result->gain) return "No gain over the untuned build.";
     return arena_printf(arena, "%.2f times faster (%.2f to %.2f), %s.", result->speedup.estimate,
                         result->speedup.low, result->speedup.high,
                         difference_describe(arena, result->difference));

@@ -70,13 +70,25 @@ setup() { double_setup; }
     equals "$(result 'r["gain"], c("scale", "specialise=late")["reason"]')" "(False, 'it slows launches that miss its guard')"
 }
 
-@test "a gain that the final binary does not show is not reported, and removes the old result" {
+@test "a gain that the final binary does not show is not reported, and costs no earlier result" {
     search 'load-cache: [cs]'
     tune_scale 'global.cs>time=0.5'
-    contains "$(cat .nvcctune.lock)" load-cache=cs
     tune_scale 'global.cs>time=0.5,live=2'
     contains "$output" 'No gain'
+    contains "$output" '(2.00 times) was kept'
+    contains "$(cat .nvcctune.lock)" load-cache=cs
+    sed -i 's/in\[i % n\]/in[i]/' scale.cu
+    tune_scale ''
+    contains "$output" 'was removed'
     lacks "$(cat .nvcctune.lock 2>&1)" load-cache=cs
+}
+
+@test "a tuning for identical bits removes a result that needed a tolerance" {
+    search 'prec-div: [false]'
+    tune_scale 'div.full>time=0.5,error=4e-7' --tolerance 1e-5
+    contains "$(cat .nvcctune.lock)" prec-div=false
+    tune_scale 'div.full>time=0.5,error=4e-7'
+    lacks "$(cat .nvcctune.lock 2>&1)" prec-div=false
 }
 
 @test "a kernel that writes nothing, or differs from itself, keeps its precision" {
