@@ -15,7 +15,7 @@ check() {
 
 if [ ! -x "$tools/mypy" ]; then
     python3 -m venv "$build/python"
-
+    "$tools/pip" install --quiet ruff==0.17.8 mypy==2.5.0
 fi
 
 scripts/check-includes.sh || status=1
