@@ -68,7 +68,7 @@ END
 }
 
 @test "the module's target tunes a program, and the next build keeps the result" {
-    load ../projects/fixture
+    load ../tune/double
     double_setup
     rm main.cu library.cu
     cp "$ROOT/tests/tune/scale.cu" .
