@@ -149,7 +149,7 @@ END
 @test "where a replay cannot serve, builds take turns in the tree" {
     write_makefile
     sed -i '/advance<<</d' step.cu
-    FAKE_MEMORY=1000 run -0 nvcc-tuned --autotune step.cu --build make --app ./sim
+    FAKE_MEMORY=1000 run -0 nvcc-tuned --autotune --build make --app ./sim
     contains "$output" 'timed in whole builds'
     contains "$output" 'times faster'
     is_tuned libstep.so

@@ -48,7 +48,8 @@ faulty_compiler() {
     mkdir -p toolkit/bin
     ln -s "$real"/../* toolkit/ 2>/dev/null || true
     ln -s "$real"/* toolkit/bin/
-    rm toolkit/bin/ptxas
+    rm toolkit/bin/{ptxas,nvcc.profile}
+    { cat "$real/nvcc.profile" && echo "PATH += $PWD/toolkit/bin:"; } >toolkit/bin/nvcc.profile
     printf '#!/bin/sh\ncase "$*" in *opt-level=1*) sleep 1000 ;; *opt-level=2*) kill -9 $$ ;; esac\nexec %s/ptxas "$@"\n' "$real" >toolkit/bin/ptxas
     chmod +x toolkit/bin/ptxas
     search 'load-cache: [cs]' 'ptxas-level: [1, 2]'

@@ -108,10 +108,14 @@ setup() { double_setup; }
     equals "$(result '[c["settings"] for c in k["scale"]["candidates"]]')" "['baseline']"
 }
 
-@test "each kernel gets its own settings, and ptxas options are chosen for the file" {
+@test "ptxas options are chosen for the file" {
+    [[ $(toolkit_version) != 12.* ]] || skip "this toolkit's cubins do not tell the double their options"
     search 'load-cache: [cs]' 'ptxas-level: [1]'
     tune_scale 'global.cs>time=1.1;div.rn>time=1;-O 1>time=0.5' -DSECOND=1
     equals "$(result 'k["scale"]["settings"], k["shift"]["settings"]')" "('ptxas-level=1', 'ptxas-level=1')"
+}
+
+@test "each kernel gets its own settings" {
     search 'prec-div: [false]' 'store-cache: [cs]'
     tune_scale 'div.full>time=0.5;global.cs>time=0.8' -DSECOND=1 --tolerance 1e-5
     equals "$(result 'k["scale"]["settings"], k["shift"]["settings"]')" "('prec-div=false store-cache=cs', 'store-cache=cs')"
