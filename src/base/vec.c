@@ -19,6 +19,10 @@ void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void 
     if (count > 1) qsort(items, count, size, compare);
 }
 
+int double_compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
 void strvec_push(struct arena *arena, struct strvec *vec, const char *word) {
     VEC_PUSH(arena, vec, word);
 }

@@ -29,6 +29,9 @@ void *vec_reserve(struct arena *arena, void *items, size_t *capacity, size_t nee
     __attribute__((returns_nonnull));
 void vec_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
+// Orders doubles for sorting, least first.
+int double_compare(const void *a, const void *b);
+
 // A list of words. It keeps the pointers that it is given, and `items` suits exec once not empty.
 struct strvec {
     const char **items;

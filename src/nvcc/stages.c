@@ -180,8 +180,7 @@ static bool may_start(const struct stages *stages, const struct stage *stage, si
     return running < width && !stage->job.finished && !is_running(stage);
 }
 
-static const char *in_directory(struct arena *arena, const struct stages *stages,
-                                const char *path) {
+const char *stages_path(struct arena *arena, const struct stages *stages, const char *path) {
     return stages->setting.directory ? path_join(arena, stages->setting.directory, path) : path;
 }
 
@@ -192,11 +191,11 @@ static bool start(struct pool *pool, const struct stages *stages, struct stage *
     if (stage->kind == STAGE_REMOVE || stage->kind == STAGE_DEPENDENCIES)
         stage->job.finished = true;
     if (stage->kind == STAGE_REMOVE) {
-        unlink(in_directory(arena, stages, stage->input));
+        unlink(stages_path(arena, stages, stage->input));
     } else if (stage->kind == STAGE_DEPENDENCIES) {
         struct strvec preprocessed = stages_preprocessed(arena, stages, stage);
         return depfile_write(arena, runner->args, &preprocessed,
-                             in_directory(arena, stages, stage->output), error);
+                             stages_path(arena, stages, stage->output), error);
     } else {
         stage->job.command = stages_command(arena, stages, stage->line);
         stage->job.command.attached = runner->attached;

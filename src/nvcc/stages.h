@@ -38,6 +38,8 @@ bool stages_list(struct arena *arena, const struct command *nvcc, const char *di
                  struct stages *stages, struct error *error);
 // The word after `option` in a stage's line, without its quotes; or NULL.
 const char *stage_option(struct arena *arena, const char *line, const char *option);
+// Where a file that a stage names lies, seen from our own directory.
+const char *stages_path(struct arena *arena, const struct stages *stages, const char *path);
 // A command that runs one line as a stage would be run, with its output captured.
 struct command stages_command(struct arena *arena, const struct stages *stages, const char *line);
 // The ptxas stage that makes code for this source and architecture ("sm_90" also finds "sm_90a").

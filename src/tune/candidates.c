@@ -213,6 +213,13 @@ struct candidate *candidates_propose(struct tuner *tuner, struct kernel *kernel,
     return candidate;
 }
 
+struct candidate *candidates_await_baseline(struct tuner *tuner, const struct kernel *kernel) {
+    struct candidate *baseline = kernel->candidates.items[0];
+    for (candidates_advance(tuner); baseline->state < CANDIDATE_BUILT; candidates_advance(tuner))
+        pool_step(&tuner->pool, -1, 1);
+    return baseline;
+}
+
 void candidates_abandon(struct tuner *tuner, const struct kernel *kernel) {
     // Last first, so that cancelling one job does not start the next.
     for (size_t i = tuner->unbuilt.count; i-- > 0;) {

@@ -8,6 +8,8 @@ struct candidate *candidates_propose(struct tuner *tuner, struct kernel *kernel,
                                      const struct recipe *recipe);
 // Moves every unbuilt candidate on as far as it can go without waiting.
 void candidates_advance(struct tuner *tuner);
+// The kernel's baseline, once it has been built or dropped.
+struct candidate *candidates_await_baseline(struct tuner *tuner, const struct kernel *kernel);
 // Drops the kernel's unbuilt candidates.
 void candidates_abandon(struct tuner *tuner, const struct kernel *kernel);
 

@@ -147,10 +147,7 @@ static const char *begin(struct replay *replay) {
         keep_precision(kernel, "its results differ between runs of the baseline");
     else if (!begun->wrote && judge->stop == 0)
         keep_precision(kernel, "its replay changed no memory");
-    struct candidate *baseline = kernel->candidates.items[0];
-    for (candidates_advance(judge->tuner); baseline->state < CANDIDATE_BUILT;
-         candidates_advance(judge->tuner))
-        pool_step(&judge->tuner->pool, -1, 1);
+    struct candidate *baseline = candidates_await_baseline(judge->tuner, kernel);
     if (!baseline->code) return baseline->failure;
     check(judge, baseline);
     const char *failure = baseline->code->failure;

@@ -12,16 +12,12 @@ static const double least_spread = 0.001;
 // A smaller gain is not worth a stored result.
 static const double least_gain = 1.01;
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double stats_median(const struct samples *samples) {
     double sorted[LATEST];
     size_t count = MIN(samples->count, LATEST);
     if (!count) return 0;
     memcpy(sorted, samples->items + samples->count - count, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, by_value);
+    qsort(sorted, count, sizeof *sorted, double_compare);
     return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
 }
 

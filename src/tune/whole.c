@@ -80,9 +80,7 @@ static bool time_entrants(struct judge *judge, const struct entrant *entrants, s
 
 // The baseline's runs so far are its first samples.
 static bool start_from_baseline(struct tuner *tuner, struct kernel *kernel) {
-    struct candidate *baseline = kernel->candidates.items[0];
-    for (candidates_advance(tuner); baseline->state < CANDIDATE_BUILT; candidates_advance(tuner))
-        pool_step(&tuner->pool, -1, 1);
+    struct candidate *baseline = candidates_await_baseline(tuner, kernel);
     if (!baseline->code) return false;
     VEC_EACH (candidate, &kernel->candidates) {
         if ((*candidate)->code) (*candidate)->code->at[0] = (struct measurement){0};

@@ -48,13 +48,9 @@ struct command variants_plan_command(struct arena *arena, const struct plan *pla
     return command;
 }
 
-static const char *in_working_directory(const struct variants *variants, const char *path) {
-    const char *directory = variants->stages->setting.directory;
-    return directory ? path_join(variants->pool->arena, directory, path) : path;
-}
-
 bool variants_read_baseline(struct variants *variants, struct error *error) {
-    return ptx_read(variants->pool->arena, in_working_directory(variants, variants->ptxas->input),
+    return ptx_read(variants->pool->arena,
+                    stages_path(variants->pool->arena, variants->stages, variants->ptxas->input),
                     &variants->baseline, error);
 }
 
@@ -93,8 +89,10 @@ static bool write_edited(const struct variants *variants, const struct variant *
                          const char *path, size_t *edits, struct error *error) {
     struct arena scratch = {0};
     struct strbuf content;
-    bool ok = file_read(&scratch, in_working_directory(variants, variants->ptxas->producer->input),
-                        FILE_LIMIT_GENERATED, &content, error);
+    bool ok = file_read(
+        &scratch,
+        stages_path(variants->pool->arena, variants->stages, variants->ptxas->producer->input),
+        FILE_LIMIT_GENERATED, &content, error);
     struct span source = {content.text, content.length};
     if (ok && variant->demote)
         *edits += source_demote_literals(&scratch, &source, variants->plan->toolkit.root);

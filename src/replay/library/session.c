@@ -293,10 +293,6 @@ static bool check(struct session *session, const struct message *request, struct
     return true;
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // Each candidate runs `repeats` times in a row, as it would in the program's loop, and gives the
 // median.
 static bool time_round(struct session *session, const struct message *request, struct strbuf *reply,
@@ -313,7 +309,7 @@ static bool time_round(struct session *session, const struct message *request, s
     }
     if (!take_times(session, times, count * repeats, error)) return false;
     for (double *own = times; own < times + count * repeats; own += repeats) {
-        qsort(own, repeats, sizeof *own, by_value);
+        qsort(own, repeats, sizeof *own, double_compare);
         strbuf_add_bytes(reply, &own[(repeats - 1) / 2], sizeof *own);
     }
     return true;
