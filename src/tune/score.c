@@ -90,7 +90,7 @@ static bool is_proven(const struct candidate *candidate) {
 
 static bool meets(const struct candidate *candidate, const struct demand *demand) {
     const struct recipe *recipe = &candidate->rewrite.recipe;
-    return score_allowed(candidate) && !score_misses_badly(candidate) &&
+    return score_allowed(candidate) && (demand->any_miss || !score_misses_badly(candidate)) &&
            (!demand->options || recipe_same_stage(recipe, demand->options, IN_PTXAS)) &&
            !(candidate->topics & demand->without_topics) &&
            !(demand->unspecialised && recipe->guards.count) &&

@@ -27,6 +27,7 @@ struct demand {
     bool unspecialised;
     bool identical; // bits
     bool proven;    // a finalist, checked at every stop, and cheap on a miss
+    bool any_miss;  // whatever a miss costs
 };
 
 // The best `most` that meet the demand, best first, each with different machine code.

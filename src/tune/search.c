@@ -29,7 +29,8 @@ struct search {
     const char *step; // for the progress line
     double deadline;  // of the present phase
     double end;
-    bool raced; // the present race has had a round
+    bool raced;               // the present race has had a round
+    double best, best_costly; // merits before the latest generation
 };
 
 static struct measurement *measurement_of(const struct search *search,
@@ -138,6 +139,28 @@ static double best_merit(const struct search *search) {
     return best.count ? score_merit(best.items[0]) : 0;
 }
 
+// The fastest candidate, if it is well ahead but costs too much on a miss. One more change may cure
+// that.
+static struct candidate *costly_leader(const struct search *search) {
+    struct candidates best =
+        score_best(search->tuner->arena, search->kernel, (struct demand){.any_miss = true}, 1);
+    return best.count && score_merit(best.items[0]) > best_merit(search) * (1 + close_call)
+               ? best.items[0]
+               : NULL;
+}
+
+// Whether there has been progress since the last call.
+static bool has_advanced(struct search *search) {
+    const struct candidate *leader = costly_leader(search);
+    double best = best_merit(search);
+    double costly = leader ? score_merit(leader) : 0;
+    bool advanced =
+        best >= search->best * noticeable_gain || costly > search->best_costly * noticeable_gain;
+    search->best = best;
+    search->best_costly = costly;
+    return advanced;
+}
+
 static void propose(struct tuner *tuner, struct kernel *kernel, struct recipe recipe,
                     struct candidates *list) {
     VEC_PUSH(tuner->arena, list, candidates_propose(tuner, kernel, &recipe));
@@ -210,8 +233,11 @@ struct ranked_move {
 static struct candidates next_generation(struct search *search, const struct moves *moves) {
     struct tuner *tuner = search->tuner;
     struct candidates parents = leaders(search, BEAM);
+    struct candidate *costly = costly_leader(search);
     struct candidates list = {0};
     VEC(struct ranked_move) ranked = {0};
+    if (costly) VEC_PUSH(tuner->arena, &parents, costly);
+
     VEC_EACH (move, moves) {
         double gain = gain_alone(search, move);
         if (gain >= noticeable_gain ||
@@ -376,11 +402,10 @@ void search_explore(struct judge *judge, double seconds) {
         tuner_note(search.tuner,
                    "Only the leaders of an earlier search were tried again; --fresh searches anew");
     search.deadline = search.end - seconds * (1 - combining_share);
-    double best = 0;
     for (size_t generation = 0; generation < MOST_GENERATIONS && !search.kernel->recalled.count &&
-                                may_go_on(&search) && best_merit(&search) >= best * noticeable_gain;
+                                may_go_on(&search) && has_advanced(&search);
          generation++) {
-        best = best_merit(&search);
+
         struct candidates list = next_generation(&search, &moves);
         add_all(search.tuner->arena, &list, singles);
         evaluate_and_settle(&search, &list);

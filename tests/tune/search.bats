@@ -71,6 +71,12 @@ setup() { double_setup; }
     equals "$(result 'r["gain"], c("scale", "specialise=late")["reason"]')" "(False, 'it slows launches that miss its guard')"
 }
 
+@test "a leader that slows other inputs is changed further, until it does not" {
+    search 'specialise: [late]' 'load-cache: [cs]' 'store-cache: [cg]'
+    tune_scale 'specialised>time=0.5;0xfffd>time=2.056;global.cs>time=0.995;global.cg>time=0.995'
+    equals "$(result 'k["scale"]["settings"]')" 'specialise=late load-cache=cs store-cache=cg'
+}
+
 @test "a gain that the final binary does not show is not reported, and costs no earlier result" {
     search 'load-cache: [cs]'
     tune_scale 'global.cs>time=0.5'
