@@ -1,5 +1,5 @@
 // The program that the wrapper runs when its cache does not know the installed cards.
-#include "gpu/driver.h"
+#include "gpu/listing.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 int main(void) {
     struct arena arena = {0};
     struct strbuf listing = strbuf_new(&arena);
-    bool settled = driver_list_cards(&listing);
+    bool settled = listing_write(&listing);
     fputs(listing.text, stdout);
     arena_release(&arena);
     return settled ? EXIT_SUCCESS : EXIT_FAILURE;

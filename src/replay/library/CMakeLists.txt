@@ -11,7 +11,7 @@ set_source_files_properties(snapshot.c PROPERTIES OBJECT_DEPENDS ${fatbin}
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(replay_library MODULE ${sources} ${fatbin})
-target_link_libraries(replay_library PRIVATE replay dep::cuda_headers ${CMAKE_DL_LIBS} pthread m)
+target_link_libraries(replay_library PRIVATE replay gpu ${CMAKE_DL_LIBS} pthread m)
 target_link_options(replay_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 set_target_properties(replay_library PROPERTIES OUTPUT_NAME replay
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/nvcc-tuned)

@@ -1,7 +1,7 @@
 #include "replay/library/activity.h"
 
 #include "base/hash.h"
-#include "replay/library/driver.h"
+#include "replay/library/cupti.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -35,7 +35,7 @@ static void CUPTIAPI read_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     (void)context, (void)stream, (void)size;
     pthread_mutex_lock(&lock);
     for (CUpti_Activity *record = NULL;
-         driver.cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS;) {
+         cupti.cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS;) {
         // Later versions of this record only add members at its end.
         const CUpti_ActivityKernel9 *kernel = (const void *)record;
         if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !kernel->name) continue;
@@ -55,10 +55,10 @@ bool activity_start(struct error *error) {
            CUPTI(error, cuptiActivityEnable, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
 }
 
-void activity_flush(void) { driver.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
+void activity_flush(void) { cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
 struct executions activity_take(void) {
-    driver.cuptiActivityFlushAll(0);
+    cupti.cuptiActivityFlushAll(0);
     pthread_mutex_lock(&lock);
     struct executions spare = taken;
     taken = pending;
@@ -70,7 +70,7 @@ struct executions activity_take(void) {
 
 // A few records lack times in any program that ends while its last kernels are still running.
 bool activity_check(struct error *error) {
-    CUptiResult flushed = driver.cuptiActivityFlushAll(0);
+    CUptiResult flushed = cupti.cuptiActivityFlushAll(0);
     pthread_mutex_lock(&lock);
     bool ok = untimed <= timed ? timed || cupti_check(flushed, "cuptiActivityFlushAll", error)
                                : error_set(error, "it gave no times for most kernels");

@@ -233,7 +233,7 @@ bool hooks_enable(CUpti_SubscriberHandle subscriber, struct error *error) {
     for (CUpti_CallbackId id = 0; id < COUNT_OF(hooks); id++) {
         CUptiResult result =
             hooks[id].read
-                ? driver.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id)
+                ? cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id)
                 : CUPTI_SUCCESS;
         // An older CUPTI does not know the newest calls, and its driver lacks them too.
         if (result != CUPTI_ERROR_INVALID_PARAMETER &&

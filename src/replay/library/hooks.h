@@ -1,7 +1,7 @@
 // The driver calls that we watch, and how to read each one's parameters.
 #pragma once
 
-#include "replay/library/driver.h"
+#include "replay/library/cupti.h"
 #include "replay/library/program.h"
 
 bool hooks_enable(CUpti_SubscriberHandle subscriber, struct error *error);

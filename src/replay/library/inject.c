@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "replay/library/activity.h"
 #include "replay/library/hooks.h"
+#include "replay/library/thread.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -17,8 +18,8 @@ static void CUPTIAPI on_call(void *unused, CUpti_CallbackDomain domain, CUpti_Ca
                              const void *call) {
     (void)unused;
     if (domain != CUPTI_CB_DOMAIN_DRIVER_API) return;
-    if (driver_thread_is_ours()) {
-        driver_correlation = ((const CUpti_CallbackData *)call)->correlationId;
+    if (thread_is_ours()) {
+        thread_correlation = ((const CUpti_CallbackData *)call)->correlationId;
         return;
     }
     pthread_mutex_lock(&lock);
@@ -36,8 +37,9 @@ static void finish(void) {
 
 static bool attach(struct error *error) {
     CUpti_SubscriberHandle subscriber = NULL;
-    return driver_load(&program.instructions.cupti_names, error) &&
-           CUPTI(error, cuptiSubscribe, &subscriber, on_call, NULL) && activity_start(error) &&
+    return driver_load(error) && cupti_load(&program.instructions.cupti_names, error) &&
+           thread_start(error) && CUPTI(error, cuptiSubscribe, &subscriber, on_call, NULL) &&
+           activity_start(error) &&
            (program.instructions.setup.replay
                 ? CUPTI(error, cuptiEnableDomain, 1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API)
                 : hooks_enable(subscriber, error));

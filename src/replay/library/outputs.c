@@ -1,7 +1,7 @@
 #include "replay/library/outputs.h"
 
 #include "base/file.h"
-#include "replay/library/driver.h"
+#include "replay/library/thread.h"
 
 #include <fcntl.h>
 #include <sys/param.h>
@@ -109,7 +109,7 @@ static enum element_type element_at(const struct allocations *allocations,
 void outputs_add_copy(struct outputs *outputs, const struct allocations *allocations,
                       CUcontext context, const struct copy *copy) {
     struct arrival arrival = {copy, true};
-    if (copy->may_be_elsewhere || copy->asynchronous) driver_run(context, await_copy, &arrival);
+    if (copy->may_be_elsewhere || copy->asynchronous) thread_run(context, await_copy, &arrival);
     if (!arrival.on_host) return;
     const char *bytes = address_as_pointer(copy->destination);
     size_t rows = copy->height * copy->depth;
@@ -146,7 +146,7 @@ void outputs_add_allocation(struct outputs *outputs, const struct allocation *al
     if (!allocation->given || (allocation->kind == MEMORY_DEVICE && !allocation->in_graph)) return;
     struct arena scratch = {0};
     struct download download = {allocation, arena_alloc(&scratch, allocation->size, 1), false};
-    driver_run(allocation->context, fetch, &download);
+    thread_run(allocation->context, fetch, &download);
     if (download.arrived) add(outputs, download.bytes, allocation->size, allocation->element);
     arena_release(&scratch);
 }

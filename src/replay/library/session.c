@@ -2,6 +2,7 @@
 
 #include "replay/library/activity.h"
 #include "replay/library/snapshot.h"
+#include "replay/library/thread.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -129,7 +130,7 @@ static bool launch_once(struct session *session, const struct candidate *candida
               candidate->recast ? candidate->arguments : session->launch->arguments,
               session->launch->extra))
         return false;
-    VEC_PUSH(&session->arena, &session->launched, driver_correlation);
+    VEC_PUSH(&session->arena, &session->launched, thread_correlation);
     session->snapshot.strayed |= candidate->strays;
     return true;
 }
@@ -382,6 +383,6 @@ void session_serve(const struct instructions *instructions, const struct allocat
                    const struct launch *launch, struct stop stop) {
     struct session session = {
         .instructions = instructions, .allocations = allocations, .launch = launch, .stop = stop};
-    driver_run(launch->context, serve, &session);
+    thread_run(launch->context, serve, &session);
     arena_release(&session.arena);
 }

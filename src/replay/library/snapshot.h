@@ -2,8 +2,9 @@
 // device. All of this runs on the driver's thread.
 #pragma once
 
+#include "base/vec.h"
+#include "gpu/driver.h"
 #include "replay/compare.h"
-#include "replay/library/driver.h"
 
 struct region {
     uint64_t live, size;
