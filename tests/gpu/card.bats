@@ -1,17 +1,12 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154
-# What only a real card can show. Without one, each test is skipped.
+# What only a real card can show of single programs.
 
 load ../common
 load ../tune/double
+load card
 
-setup() {
-    local driver=${LD_LIBRARY_PATH-}
-    common_setup
-    export LD_LIBRARY_PATH=$driver
-    "$BUILD_DIR/bin/nvcc-tuned" --tuned-doctor 2>&1 | grep -q '^card .*sm_' || skip 'no card'
-    cp "$ROOT"/tests/gpu/*.cu* .
-}
+setup() { card_setup; }
 
 # same_output_with RECIPE FILE: the rewritten program prints what the plain one does.
 same_output_with() {
