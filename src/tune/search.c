@@ -237,7 +237,6 @@ static struct candidates next_generation(struct search *search, const struct mov
     struct candidates list = {0};
     VEC(struct ranked_move) ranked = {0};
     if (costly) VEC_PUSH(tuner->arena, &parents, costly);
-
     VEC_EACH (move, moves) {
         double gain = gain_alone(search, move);
         if (gain >= noticeable_gain ||
@@ -405,7 +404,6 @@ void search_explore(struct judge *judge, double seconds) {
     for (size_t generation = 0; generation < MOST_GENERATIONS && !search.kernel->recalled.count &&
                                 may_go_on(&search) && has_advanced(&search);
          generation++) {
-
         struct candidates list = next_generation(&search, &moves);
         add_all(search.tuner->arena, &list, singles);
         evaluate_and_settle(&search, &list);
