@@ -298,7 +298,7 @@ static int simplest_first(const void *a, const void *b) {
     double gap = (double)recipe_knob_count(&first->rewrite.recipe) -
                  (double)recipe_knob_count(&second->rewrite.recipe);
     if (gap == 0) gap = score_merit(second) - score_merit(first);
-    return (gap > 0) - (gap < 0);
+    return ORDER(gap, 0);
 }
 
 // Makes sure that the leaders are cheap on a miss. If the best is not, its near relatives are

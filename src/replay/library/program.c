@@ -61,7 +61,7 @@ void program_free(struct program *program, uint64_t address) {
 static int by_serial(const void *a, const void *b) {
     uint64_t first = ((const struct allocation *)a)->serial;
     uint64_t second = ((const struct allocation *)b)->serial;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 void program_end_context(struct program *program, CUcontext context) {

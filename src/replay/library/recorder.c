@@ -47,7 +47,7 @@ void recorder_add(struct arena *arena, struct recorder *recorder, const struct l
 static int by_correlation(const void *a, const void *b) {
     uint32_t first = ((const struct recorded_launch *)a)->correlation;
     uint32_t second = ((const struct recorded_launch *)b)->correlation;
-    return (first > second) - (first < second);
+    return ORDER(first, second);
 }
 
 static void write_kernel_times(struct arena *arena, const struct executions *executions,
